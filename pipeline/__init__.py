@@ -1,0 +1,1 @@
+"""The job: reading articles, running the Beam graph, and storing and delivering its output."""
