@@ -1,0 +1,145 @@
+"""Finding a CSV file's header, and with it the delimiter."""
+
+import functools
+import re
+from typing import NamedTuple
+
+from pipeline.reading.columns import choose_columns
+from pipeline.reading.csv_cells import split_csv
+from pipeline.reading.files import InputFile
+from pipeline.reading.options import ReadOptions
+from pipeline.reading.rows import BEGIN, END, FIRST_CELL, MALFORMED
+from pipeline.reading.units import Dialect
+from transforms.columns import USUAL_NAMES, plain_name
+from transforms.errors import GistmillError
+
+HEAD_BYTES = 1 << 20
+_HEAD_ROWS = 100
+_SEP_LINE = re.compile(rb'"?sep=([\t!#-~])"?[,;\t ]*[\r\n]+', re.IGNORECASE)
+_LINE = re.compile(rb"[^\r\n]*[\r\n]?")
+
+
+class _Row(NamedTuple):
+    begin: int
+    end: int
+    dialect: Dialect  # The file's, if this row is the header.
+    malformed: bool
+
+    @property
+    def named(self) -> int:
+        return sum(map(bool, self.dialect.names))
+
+    @property
+    def is_full(self) -> bool:
+        """Unlike a title, it names several columns and leaves none out but an index."""
+        return self.named > 1 and all(self.dialect.names[1:])
+
+
+def find_dialect(
+    head: bytes, start: int, file: InputFile, options: ReadOptions
+) -> tuple[Dialect, int] | None:
+    """The dialect and the place of the first record, or None if the file is blank."""
+    delimiters = "\t,;|" if file.format == "tsv" else ",;\t|"
+    if declared := _SEP_LINE.match(head, start):
+        delimiters, start = declared[1].decode(), declared.end()
+    delimiters = (options.delimiter or delimiters).replace(options.quote_char, "")
+    line = _LINE.match(head, start)
+    if line and not options.no_header and (plain := _plain_header(line[0], delimiters, options)):
+        return plain.dialect, start + plain.end
+    rows = _first_rows(head[start:], delimiters, options.quote_char, len(head) < HEAD_BYTES)
+    if not rows and not head[start:].strip():
+        return None
+    if rows and options.no_header:
+        return _numbered(rows, delimiters), start
+    header = _find_header(rows, options)
+    if header is None:
+        raise _no_header(head, rows, file, options)
+    return header.dialect, start + header.end
+
+
+@functools.lru_cache(maxsize=64)
+def _plain_header(line: bytes, delimiters: str, options: ReadOptions) -> _Row | None:
+    """The usual case, which thousands of small files share: the first line is the header."""
+    header = _find_header(_first_rows(line, delimiters, options.quote_char, False), options)
+    # Under a wrong delimiter, a quoted name that spans lines would seem to end here.
+    is_whole = line.count(options.quote_char.encode()) % 2 == 0
+    return header if header and header.is_full and is_whole else None
+
+
+def _first_rows(head: bytes, delimiters: str, quote: str, final: bool) -> list[_Row]:
+    """The first rows under each delimiter: in the file's order, and the widest reading first."""
+    found = []
+    for delimiter in delimiters:
+        rows = split_csv(head, Dialect(delimiter, quote, False, ()), final)
+        for record, width in zip(
+            rows.records[:_HEAD_ROWS].tolist(), rows.widths[:_HEAD_ROWS].tolist(), strict=True
+        ):
+            cells = rows.cells.slice(record[FIRST_CELL], width).to_pylist()
+            names = tuple(cell.decode(errors="replace").strip() for cell in cells)
+            line = head[record[BEGIN] : record[END]]
+            padded = 0 < width - 1 <= line.count(f"{delimiter} ".encode())
+            dialect = Dialect(delimiter, quote, padded, names)
+            found.append(_Row(record[BEGIN], record[END], dialect, bool(record[MALFORMED])))
+    return sorted(found, key=lambda row: (row.begin, row.malformed, -len(row.dialect.names)))
+
+
+def _find_header(rows: list[_Row], options: ReadOptions) -> _Row | None:
+    """The first row that holds the text column, unless it does so only by chance."""
+    given = {"text": options.text_column, "title": options.title_column, "id": options.id_column}
+    wanted = {
+        role: set(map(plain_name, USUAL_NAMES[role] if name is None else [name]))
+        for role, name in given.items()
+    }
+
+    def roles(row: _Row) -> set[str]:
+        names = {plain_name(name) for name in row.dialect.names if len(name) < 200}
+        return {role for role in wanted if wanted[role] & names}
+
+    candidates = [row for row in rows if "text" in roles(row)]
+    if not candidates:
+        return None
+    first = candidates[0]
+    if len(roles(first)) > 1:
+        return first
+    if not first.is_full:
+        # It may be a title, such as "Article", above the real header.
+        for row in candidates:
+            if len(roles(row)) > 1 and row.dialect.delimiter == first.dialect.delimiter:
+                return row
+    # It may be a record with the cell "article", below a header that names no text column.
+    above = max((row.named for row in rows if row.begin < first.begin), default=0)
+    return None if options.text_column is None and above >= max(first.named, 2) else first
+
+
+def _numbered(rows: list[_Row], delimiters: str) -> Dialect:
+    """With no header, the delimiter is the one that gives the most rows as wide as the first."""
+
+    def evenness(delimiter: str) -> float:
+        own = [row for row in rows if row.dialect.delimiter == delimiter]
+        widths = [0 if row.malformed else len(row.dialect.names) for row in own]
+        return widths.count(widths[0]) / len(widths) if widths and widths[0] > 1 else 0
+
+    delimiter = max(delimiters, key=evenness)
+    dialect = next((row for row in rows if row.dialect.delimiter == delimiter), rows[0]).dialect
+    names = tuple(str(number + 1) for number in range(len(dialect.names)))
+    return dialect._replace(names=names, padded=False)
+
+
+def _no_header(
+    head: bytes, rows: list[_Row], file: InputFile, options: ReadOptions
+) -> GistmillError:
+    if b"\0" in head[:100]:
+        return GistmillError(
+            f"{file.shown} is not {options.encoding} text.\n"
+            "If it is compressed or a spreadsheet, give it the right ending or export it as CSV. "
+            "Otherwise give its --encoding, such as utf-16."
+        )
+    hint = "If it was misread, give --delimiter, --quote-char, --encoding or --no-header."
+    if rows:
+        # The first line and the lines of its width are the likeliest to be what the user meant.
+        top = rows[0] if rows[0].is_full else max(rows[:20], key=lambda row: row.named)
+        try:
+            choose_columns([name[:40] for name in top.dialect.names if name], file, options)
+        except GistmillError as error:
+            return GistmillError(f"{error}\n{hint}")
+    return GistmillError(f"{file.shown} has no header: is a quote on line 1 left open?\n{hint}")

@@ -1,0 +1,169 @@
+"""Parquet files."""
+
+import contextlib
+import itertools
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.reading import units
+from pipeline.reading.columns import Columns, choose_columns
+from pipeline.reading.files import InputFile
+from pipeline.reading.surveying import Survey
+from pipeline.reading.units import Layout, Part, Piece, Records
+from transforms.errors import GistmillError
+
+# A row group is read by one worker. One of more than this many units is spooled instead.
+_MAX_GROUP_UNITS = 8
+# What a row costs besides its bytes, so that millions of tiny rows do not make one unit.
+_ROW_BYTES = 32
+_SAMPLE_ROWS = 32
+_SMALL_BYTES = 1 << 20
+
+
+def survey_file(survey: Survey) -> Layout:
+    with _open(survey.file) as (parquet, in_place):
+        schema, metadata = parquet.schema_arrow, parquet.metadata
+        if not metadata.num_rows:
+            return Layout((), {}, None, [])
+        columns = choose_columns(schema.names, survey.file, survey.options)
+        _check_types(schema, columns, survey.file)
+        names = [name for name in columns.used if name in schema.names]
+        pieces: list[Piece] = []
+        for group, size in enumerate(_group_sizes(parquet, names)):
+            piece = Piece(group, group + 1, metadata.row_group(group).num_rows, size)
+            if size > _MAX_GROUP_UNITS * units.UNIT_BYTES or not in_place:
+                pieces += _spool_group(survey, parquet, group, names)
+            elif pieces and not pieces[-1].spooled and pieces[-1].size + size <= units.UNIT_BYTES:
+                last = pieces.pop()
+                records = last.records + piece.records
+                pieces.append(Piece(last.start, piece.stop, records, last.size + size))
+            elif piece.records:
+                pieces.append(piece)
+    types = {name: _plain(schema.field(name).type) for name in columns.kept if name in names}
+    return Layout(tuple(schema.names), types, None, pieces)
+
+
+def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Records]:
+    batches = (batch for part in parts for batch in _read_part(part))
+    for batch in _joined(batches):
+        columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+        yield Records(len(batch), columns, {}, lambda row, batch=batch: _content(batch, row))  # type: ignore[misc]
+
+
+def _read_part(part: Part) -> Iterator[pa.RecordBatch]:
+    with (part.copy or part.file).reading():
+        if part.copy:
+            yield from pa.ipc.open_stream(part.copy.read(0, part.piece.spooled))
+        else:
+            with _open(part.file) as (parquet, _):
+                groups = range(part.piece.start, part.piece.stop)
+                yield from _batches(parquet, groups, part.columns.used)
+
+
+@contextlib.contextmanager
+def _open(file: InputFile) -> Iterator[tuple[pq.ParquetFile, bool]]:
+    """The file, and whether it is read in place rather than from an unpacked copy."""
+    with contextlib.ExitStack() as stack:
+        source = stack.enter_context(file.open())
+        if not file.is_local and file.stamp.size <= _SMALL_BYTES:
+            source = pa.BufferReader(source.read())
+        # pandas suggests the name x.parquet.gzip for a file that is compressed only inside.
+        in_place = not file.compression or source.read_at(4, 0) == b"PAR1"
+        if not in_place:
+            packed = pa.CompressedInputStream(source, file.compression)
+            source = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(packed, source)
+        # Without a buffer, Arrow would load each column of a row group whole.
+        buffer_size = 0 if file.stamp.size <= _SMALL_BYTES else (1 if file.is_local else 8) << 20
+        settings = {"pre_buffer": False, "page_checksum_verification": True}
+        yield pq.ParquetFile(source, buffer_size=buffer_size, **settings), in_place
+
+
+def _check_types(schema: pa.Schema, columns: Columns, file: InputFile) -> None:
+    for name in columns.roles:
+        if name in schema.names and pa.types.is_nested(type := schema.field(name).type):
+            raise GistmillError(
+                f"The column {name!r} of {file.shown} holds {type}, not text.\n"
+                "Name another with --text-column, --title-column or --id-column."
+            )
+
+
+def _group_sizes(parquet: pq.ParquetFile, names: list[str]) -> Iterator[int]:
+    """About how many bytes each row group's columns in use take once decoded."""
+    metadata = parquet.metadata
+    leaves = [leaf for leaf, path in enumerate(parquet.reader.column_paths) if path[0] in names]
+    row_bytes = None
+    for number in range(metadata.num_row_groups):
+        group = metadata.row_group(number)
+        size = sum(group.column(leaf).total_uncompressed_size for leaf in leaves)
+        # The metadata counts a repeated value once, so rows that look short may not be.
+        if group.num_rows > 1024 and size < 1024 * group.num_rows:
+            if row_bytes is None:
+                sample = next(_batches(parquet, range(number, number + 1), names))
+                row_bytes = sample.nbytes // len(sample)
+            size = max(size, row_bytes * group.num_rows)
+        yield size + _ROW_BYTES * group.num_rows
+
+
+def _batches(parquet: pq.ParquetFile, groups: range, names: list[str]) -> Iterator[pa.RecordBatch]:
+    """Batches of bounded size. Arrow counts in rows, so each is sized by the one before."""
+    rows = _SAMPLE_ROWS
+    for batch in parquet.iter_batches(rows, groups, names, use_threads=False):
+        if any(_plain(type) != type for type in batch.schema.types):
+            plain = [column.cast(_plain(column.type)) for column in batch.columns]
+            batch = pa.record_batch(plain, names=batch.schema.names)
+        yield batch
+        fitting = len(batch) * units.UNIT_BYTES // (batch.get_total_buffer_size() + 1)
+        rows = max(1, min(fitting, 2048))
+        parquet.reader.set_batch_size(rows)
+
+
+def _plain(type: pa.DataType) -> pa.DataType:
+    """A type without the ways of storing it that differ from file to file."""
+    if pa.types.is_dictionary(type):
+        return type.value_type
+    return {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}.get(type, type)
+
+
+def _joined(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Join neighbours of one schema until they reach about the size of a unit."""
+    for _, alike in itertools.groupby(batches, key=lambda batch: batch.schema):
+        held, size = [], 0
+        for batch in alike:
+            held.append(batch)
+            size += batch.get_total_buffer_size() + _ROW_BYTES * len(batch)
+            if size >= units.UNIT_BYTES * 3 // 4:
+                yield pa.concat_batches(held) if len(held) > 1 else batch
+                held, size = [], 0
+        if held:
+            yield pa.concat_batches(held)
+
+
+def _spool_group(
+    survey: Survey, parquet: pq.ParquetFile, group: int, names: list[str]
+) -> Iterator[Piece]:
+    batches = _joined(_batches(parquet, range(group, group + 1), names))
+    for number, batch in enumerate(batches):
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, batch.schema) as writer:
+            writer.write_batch(batch)
+        data = sink.getvalue()
+        survey.keep(group, number, data)
+        yield Piece(group, group + 1, len(batch), len(data), spooled=len(data))
+
+
+def _content(batch: pa.RecordBatch, row: int) -> bytes:
+    """A row's columns in use, as a JSON object."""
+
+    def shown(cell: pa.Scalar) -> object:
+        if isinstance(cell, pa.BinaryScalar) and cell.is_valid:
+            return cell.as_buffer().to_pybytes().decode(errors="backslashreplace")
+        return cell.as_py()
+
+    values = {name: shown(batch[name][row]) for name in batch.schema.names}
+    return json.dumps(values, ensure_ascii=False, default=str).encode()
