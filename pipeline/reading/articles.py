@@ -42,8 +42,9 @@ class _Origins(NamedTuple):
 
 def read_unit(unit: Unit) -> Iterator[Batch]:
     """A unit's records in input order, in batches of bounded size."""
+    # Small files that are alike are read as one. The pieces of a large file differ in `first`.
     for _, alike in itertools.groupby(
-        unit.parts, key=lambda part: (part.file.format, part.columns, part.dialect)
+        unit.parts, key=lambda part: (part.file.format, part.columns, part.dialect, part.first)
     ):
         yield from _read_parts(list(alike), unit.kept)
 
@@ -116,6 +117,7 @@ def _set_aside(
     columns = [
         origins.spread([part.file.shown for part in origins.parts]).take(rows),
         origins.number[rows],
+        pc.if_else(faults[rejects.EMPTY_ID][rows], None, articles["id"].take(rows)),
         pa.array(list(faults)).take(flags[:, rows].argmax(axis=0)),
         [records.content(row).decode(errors="backslashreplace") for row in rows.tolist()],
     ]

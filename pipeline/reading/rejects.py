@@ -24,6 +24,13 @@ REMEDIES = {
     TOO_LONG: "Split the document into parts.",
 }
 
+# The id is null where it is unknown.
 REJECTS_SCHEMA = pa.schema(
-    {"file": pa.string(), "record": pa.int64(), "reason": pa.string(), "content": pa.string()}
+    {
+        "file": pa.string(),
+        "record": pa.int64(),
+        "id": pa.string(),
+        "reason": pa.string(),
+        "content": pa.string(),
+    }
 )

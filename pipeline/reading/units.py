@@ -115,7 +115,9 @@ def _packs(files: Iterable[list[Part]]) -> Iterator[list[Part]]:
         cost = sum(part.piece.size for part in parts) + _FILE_BYTES
         if len(parts) > 1 or cost >= average:
             yield pack
-            yield from ([part] for part in parts)
+            # A file of gigabytes has units to spare, and each unit becomes an output file.
+            each = max(1, min(len(parts) // 128, 4 * UNIT_BYTES * len(parts) // cost, 4))
+            yield from (parts[start : start + each] for start in range(0, len(parts), each))
             pack, weight = [], 0
         elif parts:
             pack += parts
