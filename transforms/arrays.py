@@ -1,0 +1,127 @@
+"""The flat arrays that the engine works on, and their way in and out of Arrow."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from transforms.compiled import kernel
+from transforms.errors import UsageError
+
+Bytes = NDArray[np.uint8]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Hashes = NDArray[np.uint64]
+Ids = NDArray[np.uint32]  # Unsigned, which spares Numba its test for a negative index.
+Ints = NDArray[np.int64]
+# Group g is items offsets[g] to offsets[g + 1], as in an Arrow list.
+Offsets = NDArray[np.int64]
+Strings: TypeAlias = pa.LargeStringArray
+
+# What `join_spans` writes after a span.
+NOTHING, A_SPACE, AN_ELLIPSIS = 0, 1, 2
+_ELLIPSIS = tuple("…".encode())
+
+
+def as_strings(values: Iterable[Any]) -> Strings:
+    """Python, pandas or Arrow values as one Arrow array of text. None and NaN become null."""
+    try:
+        if isinstance(values, pa.ChunkedArray):
+            chunks = values.cast(pa.large_string())
+            return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+        if isinstance(values, pa.Array):
+            return values.cast(pa.large_string())
+        values = list(values)
+        try:
+            return pa.array(values, pa.large_string(), from_pandas=True)
+        except (UnicodeError, pa.ArrowTypeError):
+            return pa.array(map(_as_text, values), pa.large_string(), from_pandas=True)
+    except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError) as error:
+        raise UsageError(f"Texts and titles must be strings or None: {error}") from None
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, str):
+        # Half an emoji, as JSON can hold, has no UTF-8 form.
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return str(value) if isinstance(value, int | float) and value == value else value
+
+
+def buffers_of(strings: Strings) -> tuple[Bytes, Offsets]:
+    """The UTF-8 bytes and their offsets, without a copy. A null is an empty string."""
+    if strings.null_count:
+        strings = strings.fill_null("")
+    _, offsets, data = strings.buffers()
+    views = (
+        np.frombuffer(data or b"", np.uint8),
+        np.frombuffer(offsets or bytes(8), np.int64)[strings.offset :][: len(strings) + 1],
+    )
+    for view in views:
+        view.flags.writeable = False  # Or Numba would compile once for each kind.
+    return views
+
+
+def strings_of(text: Bytes, starts: Ints, ends: Ints) -> Strings:
+    """Each span of `text` as a string."""
+    count = len(starts)
+    return join_spans(text, starts, ends, np.zeros(count, np.uint8), np.arange(count + 1))
+
+
+def join_spans(text: Bytes, starts: Ints, ends: Ints, tails: Bytes, groups: Offsets) -> Strings:
+    """One string for each group of spans, each span followed by its tail."""
+    data = np.empty((ends - starts + 3).sum(), np.uint8)
+    offsets = np.zeros(len(groups), np.int64)
+    _join(text, starts, ends, tails, groups, data, offsets)
+    return pa.LargeStringArray.from_buffers(
+        len(groups) - 1, pa.py_buffer(offsets), pa.py_buffer(data[: offsets[-1]])
+    )
+
+
+@kernel
+def _join(
+    text: Bytes,
+    starts: Ints,
+    ends: Ints,
+    tails: Bytes,
+    groups: Offsets,
+    data: Bytes,
+    offsets: Offsets,
+) -> None:
+    size = 0
+    for group in range(len(groups) - 1):
+        for span in range(groups[group], groups[group + 1]):
+            source, target = text[starts[span] : ends[span]], data[size:]
+            for i in range(len(source)):
+                target[i] = source[i]
+            size += len(source)
+            if tails[span] == A_SPACE:
+                data[size] = 32
+                size += 1
+            elif tails[span] == AN_ELLIPSIS:
+                for byte in _ELLIPSIS:
+                    data[size] = byte
+                    size += 1
+        offsets[group + 1] = size
+
+
+def group_sums(values: NDArray[Any], groups: Offsets) -> Floats:
+    """The sum of each group's values, added in order so that neighbours cannot affect it."""
+    return np.asarray(np.bincount(owners(groups), values, len(groups) - 1), np.float64)
+
+
+def owners(groups: Offsets) -> Ints:
+    """The group that each item is in."""
+    return np.repeat(np.arange(len(groups) - 1), np.diff(groups))
+
+
+def places(groups: Offsets) -> Ints:
+    """Each item's index within its group."""
+    return np.arange(groups[-1]) - groups[owners(groups)]
+
+
+def offsets_of(sizes: NDArray[Any]) -> Offsets:
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
