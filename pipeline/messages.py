@@ -1,6 +1,8 @@
 """What the user is told on standard error: plain text, with no secrets and no tracebacks."""
 
 import errno
+import logging
+import os
 import re
 import sys
 
@@ -16,6 +18,7 @@ _REMEDIES = {
     errno.EACCES: "Check its owner and permissions.",
     errno.EROFS: "Choose a place that can be written.",
     errno.ENOENT: "Check the path.",
+    errno.ENOTDIR: "Give the path of a folder.",
 }
 
 
@@ -38,12 +41,29 @@ def describe(error: BaseException) -> str:
     if isinstance(error, GistmillError):
         return str(error)
     if isinstance(error, OSError):
-        place = f"{error.filename}: " if error.filename else ""
-        remedy = _REMEDIES.get(error.errno or 0, "")
-        return f"{place}{str(error.strerror or error).rstrip('.')}. {remedy}".strip()
+        return (f"{error.filename}: " if error.filename else "") + describe_cause(error)
     if isinstance(error, MemoryError):
         return "Out of memory. Try fewer --workers."
     return (
         f"{type(error).__name__}: {error}\n"
         "This was not expected. Set GISTMILL_DEBUG=1 to see where it happened."
     )
+
+
+def describe_cause(error: Exception) -> str:
+    """Why a file could not be read or written, and the remedy, for a message that names it."""
+    cause = str(getattr(error, "strerror", None) or error or type(error).__name__).rstrip(".")
+    remedy = _REMEDIES.get(getattr(error, "errno", 0), "Check the place, and your access to it.")
+    return f"{cause}.\n{remedy}"
+
+
+def is_debugging() -> bool:
+    return bool(os.environ.get("GISTMILL_DEBUG"))
+
+
+def quiet_libraries() -> None:
+    """Beam logs warnings and tracebacks to the terminal, unless it finds a handler in place."""
+    logging.basicConfig(
+        handlers=[logging.StreamHandler() if is_debugging() else logging.NullHandler()]
+    )
+    logging.captureWarnings(True)
