@@ -3,8 +3,7 @@
 `--help` imports them all, so they import slow libraries inside their functions.
 """
 
-import os
-import signal
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -13,14 +12,19 @@ from typing import NoReturn
 import click
 
 from pipeline import __version__
-from pipeline.messages import describe, say
+from pipeline.cli.stopping import exit_now, stopping_on_signals
+from pipeline.messages import describe, is_debugging, quiet_libraries, say
 from transforms.errors import UsageError
 
 COMMANDS: list[str] = [
     # One a line, in the order of `gistmill --help`.
+    "run",
+    "runs",
+    "latest",
 ]
 
 DONE, FAILED, WRONG_USAGE = 0, 1, 2
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Commands(click.Group):
@@ -37,35 +41,34 @@ def gistmill() -> None:
     """Turn articles into search snippets."""
 
 
-class Stopped(BaseException):
-    """A signal asked the command to end. Click would add a line to a KeyboardInterrupt."""
-
-
 def main(args: Sequence[str] | None = None) -> NoReturn:
-    """Run one command, and exit with its status. Whatever goes wrong becomes one message."""
+    """Run one command, and exit with its status. With no `args`, the process is the command's."""
+    if args is not None:
+        sys.exit(_status_of(args))
+    quiet_libraries()
+    # Importing Beam and Numba makes a million objects and no garbage.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    with stopping_on_signals(FAILED):
+        status = _status_of(sys.argv[1:])
+    if status != DONE:
+        exit_now(status)
+    gc.freeze()  # Or Python would search them all once more as it exits.
+    sys.exit(status)
 
-    def stop(number: int, _frame: object) -> None:
-        raise Stopped(signal.Signals(number).name)
 
-    stops = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) != signal.SIG_IGN]
-    handlers = {number: signal.signal(number, stop) for number in stops}
+def _status_of(args: Sequence[str]) -> int:
+    """Whatever goes wrong becomes one message."""
     try:
-        sys.exit(gistmill.main(args, "gistmill", standalone_mode=False) or DONE)
+        return gistmill.main(args, "gistmill", standalone_mode=False) or DONE
     except click.exceptions.NoArgsIsHelpError as error:
         say(error.format_message())
-        sys.exit(WRONG_USAGE)
+        return WRONG_USAGE
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "gistmill"
         say(f"Error: {error.format_message()}\nSee `{command} --help`.")
-        sys.exit(WRONG_USAGE)
-    except Stopped as stopped:
-        say(f"Stopped by {stopped}.")
-        sys.exit(FAILED)
+        return WRONG_USAGE
     except Exception as error:
-        if os.environ.get("GISTMILL_DEBUG"):
+        if is_debugging():
             raise
         say(f"Error: {describe(error)}")
-        sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILED

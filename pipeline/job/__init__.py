@@ -1,0 +1,1 @@
+"""The nightly job. driver.py tells it from start to end."""
