@@ -96,7 +96,8 @@ def _sort_out(records: Records, origins: _Origins, kept: pa.Schema) -> Batch:
     if chosen.language is not None:
         articles["_language"] = column(chosen.language, pa.string())
     for field, name in zip(kept, chosen.kept, strict=True):
-        if field.name not in articles:
+        # A file with no title column must not gain one by keeping it.
+        if field.name not in ("id", "title", "text") and field.name not in articles:
             articles[field.name] = column(name, field.type)
     faults = records.faults | {
         rejects.UNDECODABLE: undecodable,

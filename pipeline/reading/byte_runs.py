@@ -22,6 +22,13 @@ def copy_until(
 
 
 @helper
+def skip_mark(data: np.ndarray, at: int) -> int:
+    """Files that were joined end to end have a byte order mark where each began."""
+    is_mark = at + 2 < len(data) and (data[at], data[at + 1], data[at + 2]) == (0xEF, 0xBB, 0xBF)
+    return at + 3 if is_mark else at
+
+
+@helper
 def skip_spaces(data: np.ndarray, at: int) -> int:
     while at < len(data) and data[at] == SPACE:
         at += 1

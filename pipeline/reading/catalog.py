@@ -2,37 +2,30 @@
 
 import base64
 import json
-import posixpath
 from typing import Any
 
-import fsspec
 import pyarrow as pa
 
 from pipeline.reading.units import READER_VERSION, Dialect, Layout, Piece
+from pipeline.store.folder import Folder
+
+_CATALOG = "catalog.json"
 
 
-class Catalog:
-    """Layouts by key. It only saves time: a missing or damaged catalog counts as empty."""
-
-    def __init__(self, work_url: str) -> None:
-        self.fs, self.folder = fsspec.core.url_to_fs(work_url)
-        self.path = posixpath.join(self.folder, "catalog.json")
-
-    def load(self) -> dict[str, Layout]:
-        try:
-            stored = json.loads(self.fs.cat_file(self.path))
-            if stored["version"] != READER_VERSION:
-                return {}
-            return {key: _from_json(*layout) for key, layout in stored["files"].items()}
-        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+def load_catalog(folder: Folder) -> dict[str, Layout]:
+    """Layouts by their files' keys. It only saves time, so a damaged catalog counts as empty."""
+    try:
+        stored = json.loads(folder.read(_CATALOG) or b"")
+        if stored["version"] != READER_VERSION:
             return {}
+        return {key: _from_json(*layout) for key, layout in stored["files"].items()}
+    except (ValueError, KeyError, TypeError):
+        return {}
 
-    def save(self, layouts: dict[str, Layout]) -> None:
-        files = {key: _to_json(layout) for key, layout in layouts.items()}
-        self.fs.makedirs(self.folder, exist_ok=True)
-        self.fs.pipe_file(
-            self.path, json.dumps({"version": READER_VERSION, "files": files}).encode()
-        )
+
+def save_catalog(folder: Folder, layouts: dict[str, Layout]) -> None:
+    files = {key: _to_json(layout) for key, layout in layouts.items()}
+    folder.write(_CATALOG, json.dumps({"version": READER_VERSION, "files": files}).encode())
 
 
 def _to_json(layout: Layout) -> list[Any]:

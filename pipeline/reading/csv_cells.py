@@ -6,7 +6,16 @@ every ragged row to Python, and it lets a quote that never closes swallow the ro
 
 import numpy as np
 
-from pipeline.reading.byte_runs import CR, LF, TAB, copy_until, find_line_end, is_blank, skip_spaces
+from pipeline.reading.byte_runs import (
+    CR,
+    LF,
+    TAB,
+    copy_until,
+    find_line_end,
+    is_blank,
+    skip_mark,
+    skip_spaces,
+)
 from pipeline.reading.rows import (
     BEGIN,
     END,
@@ -25,7 +34,8 @@ _NO_BYTE = 256
 def split_csv(data: bytes, dialect: Dialect, final: bool) -> Rows:
     """The records of `data`, which begins with one. If `final`, no more data follows."""
     quote = ord(dialect.quote) if len(dialect.quote) == 1 else _NO_BYTE
-    return split(_split, data, ord(dialect.delimiter), quote, dialect.padded, final)
+    header = np.frombuffer(bytes.fromhex(dialect.header), np.uint8)
+    return split(_split, data, header, ord(dialect.delimiter), quote, dialect.padded, final)
 
 
 @kernel
@@ -34,6 +44,7 @@ def _split(
     text: np.ndarray,
     offsets: np.ndarray,
     records: np.ndarray,
+    header: np.ndarray,
     delimiter: int,
     quote: int,
     padded: bool,
@@ -41,13 +52,14 @@ def _split(
 ) -> tuple[int, int, int, bool]:
     """Copy the cells of `data` to `text`, their ends to `offsets` and the rows to `records`.
 
-    Rows of blank cells are not records. Returns the counts of records, cells and bytes
-    consumed, and whether the next record has a quote that never closes.
+    Rows of blank cells are not records, nor are the headers of files that were joined end to
+    end. Returns the counts of records, cells and bytes consumed, and whether the next record
+    has a quote that never closes.
     """
     size = len(data)
     count = cells = begin = 0
     while begin < size:
-        at, cell, filled, stray, quoted = begin, cells, 0, False, False
+        at, cell, filled, stray, quoted = skip_mark(data, begin), cells, 0, False, False
         while True:
             opening = skip_spaces(data, at)
             written = offsets[cell]
@@ -83,7 +95,7 @@ def _split(
         if at == size and not final:
             break
         # A lone "" is how a table of one column writes an empty text.
-        if filled or (quoted and cell == cells + 1):
+        if (filled or (quoted and cell == cells + 1)) and not _equals(data, begin, at, header):
             records[count, BEGIN], records[count, END] = begin, at
             records[count, FIRST_CELL], records[count, FILLED] = cells, filled
             records[count, MALFORMED] = stray
@@ -108,6 +120,17 @@ def _copy_quoted(
 @helper
 def _ends_cell(byte: int, delimiter: int) -> bool:
     return (byte == delimiter) | (byte == LF) | (byte == CR)
+
+
+@helper
+def _equals(data: np.ndarray, start: int, stop: int, line: np.ndarray) -> bool:
+    start = skip_mark(data, start)
+    if stop - start != len(line):
+        return False
+    at = 0
+    while at < len(line) and data[start + at] == line[at]:
+        at += 1
+    return at == len(line)
 
 
 @helper

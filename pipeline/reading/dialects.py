@@ -15,6 +15,7 @@ from transforms.errors import GistmillError
 
 HEAD_BYTES = 1 << 20
 _HEAD_ROWS = 100
+_NAME_CHARS = 1000
 _SEP_LINE = re.compile(rb'"?sep=([\t!#-~])"?[,;\t ]*[\r\n]+', re.IGNORECASE)
 _LINE = re.compile(rb"[^\r\n]*[\r\n]?")
 
@@ -61,16 +62,17 @@ def find_dialect(
 def _plain_header(line: bytes, delimiters: str, options: ReadOptions) -> _Row | None:
     """The usual case, which thousands of small files share: the first line is the header."""
     header = _find_header(_first_rows(line, delimiters, options.quote_char, False), options)
+    if header is None or not (header.is_full or len(_roles(header, options)) > 1):
+        return None
     # Under a wrong delimiter, a quoted name that spans lines would seem to end here.
-    is_whole = line.count(options.quote_char.encode()) % 2 == 0
-    return header if header and header.is_full and is_whole else None
+    return None if line.count(options.quote_char.encode()) % 2 else header
 
 
 def _first_rows(head: bytes, delimiters: str, quote: str, final: bool) -> list[_Row]:
     """The first rows under each delimiter: in the file's order, and the widest reading first."""
     found = []
     for delimiter in delimiters:
-        rows = split_csv(head, Dialect(delimiter, quote, False, ()), final)
+        rows = split_csv(head, Dialect(delimiter, quote, False, "", ()), final)
         for record, width in zip(
             rows.records[:_HEAD_ROWS].tolist(), rows.widths[:_HEAD_ROWS].tolist(), strict=True
         ):
@@ -78,33 +80,39 @@ def _first_rows(head: bytes, delimiters: str, quote: str, final: bool) -> list[_
             names = tuple(cell.decode(errors="replace").strip() for cell in cells)
             line = head[record[BEGIN] : record[END]]
             padded = 0 < width - 1 <= line.count(f"{delimiter} ".encode())
-            dialect = Dialect(delimiter, quote, padded, names)
+            # In a table of one column, a text may well be the same as the column's name.
+            dialect = Dialect(delimiter, quote, padded, line.hex() if width > 1 else "", names)
             found.append(_Row(record[BEGIN], record[END], dialect, bool(record[MALFORMED])))
     return sorted(found, key=lambda row: (row.begin, row.malformed, -len(row.dialect.names)))
 
 
-def _find_header(rows: list[_Row], options: ReadOptions) -> _Row | None:
-    """The first row that holds the text column, unless it does so only by chance."""
+def _roles(row: _Row, options: ReadOptions) -> set[str]:
+    """Which of the id, title and text columns a row names."""
+    names = {plain_name(name) for name in row.dialect.names if len(name) < _NAME_CHARS}
+    return {role for role, wanted in _wanted(options).items() if wanted & names}
+
+
+@functools.cache
+def _wanted(options: ReadOptions) -> dict[str, set[str]]:
     given = {"text": options.text_column, "title": options.title_column, "id": options.id_column}
-    wanted = {
+    return {
         role: set(map(plain_name, USUAL_NAMES[role] if name is None else [name]))
         for role, name in given.items()
     }
 
-    def roles(row: _Row) -> set[str]:
-        names = {plain_name(name) for name in row.dialect.names if len(name) < 200}
-        return {role for role in wanted if wanted[role] & names}
 
-    candidates = [row for row in rows if "text" in roles(row)]
+def _find_header(rows: list[_Row], options: ReadOptions) -> _Row | None:
+    """The first row that holds the text column, unless it does so only by chance."""
+    candidates = [row for row in rows if "text" in _roles(row, options)]
     if not candidates:
         return None
     first = candidates[0]
-    if len(roles(first)) > 1:
+    if len(_roles(first, options)) > 1:
         return first
     if not first.is_full:
         # It may be a title, such as "Article", above the real header.
         for row in candidates:
-            if len(roles(row)) > 1 and row.dialect.delimiter == first.dialect.delimiter:
+            if len(_roles(row, options)) > 1 and row.dialect.delimiter == first.dialect.delimiter:
                 return row
     # It may be a record with the cell "article", below a header that names no text column.
     above = max((row.named for row in rows if row.begin < first.begin), default=0)
@@ -122,7 +130,7 @@ def _numbered(rows: list[_Row], delimiters: str) -> Dialect:
     delimiter = max(delimiters, key=evenness)
     dialect = next((row for row in rows if row.dialect.delimiter == delimiter), rows[0]).dialect
     names = tuple(str(number + 1) for number in range(len(dialect.names)))
-    return dialect._replace(names=names, padded=False)
+    return dialect._replace(names=names, padded=False, header="")
 
 
 def _no_header(
@@ -136,7 +144,7 @@ def _no_header(
         )
     hint = "If it was misread, give --delimiter, --quote-char, --encoding or --no-header."
     if rows:
-        # The first line and the lines of its width are the likeliest to be what the user meant.
+        # List the row that is most like a header.
         top = rows[0] if rows[0].is_full else max(rows[:20], key=lambda row: row.named)
         try:
             choose_columns([name[:40] for name in top.dialect.names if name], file, options)

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import os
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -18,6 +19,7 @@ _VERSION_KEYS = (
     *("ETag", "etag", "generation", "md5Hash", "Content-MD5", "CRC", "sha"),
     *("LastModified", "Last-Modified", "last_modified", "updated", "mtime", "modify", "created"),
 )
+_REQUEST_BYTES = 8 << 20
 
 # Undecodable bytes become lone surrogates, which stay invalid in UTF-8, so that only the record
 # that holds them is rejected. Python's own "surrogateescape" cannot do this for UTF-16.
@@ -42,8 +44,17 @@ class Stamp(NamedTuple):
     @classmethod
     def of_remote(cls, info: Mapping[str, Any]) -> "Stamp":
         # One key only: a listing and a look-up may round the same time differently.
-        version = next((str(info[key]) for key in _VERSION_KEYS if info.get(key)), "")
-        return cls(-1 if info.get("size") is None else int(info["size"]), version)
+        version = next((info[key] for key in _VERSION_KEYS if info.get(key)), "")
+        if isinstance(version, datetime):
+            version = version.timestamp()
+        return cls(-1 if info.get("size") is None else int(info["size"]), str(version))
+
+
+def stamp_of(fs: AbstractFileSystem, path: str) -> Stamp:
+    if isinstance(fs, LocalFileSystem):
+        return Stamp.of_local(os.stat(path))  # noqa: PTH116 (a Path costs more than the call)
+    fs.invalidate_cache(path)
+    return Stamp.of_remote(fs.info(path))
 
 
 class InputFile(NamedTuple):
@@ -61,20 +72,32 @@ class InputFile(NamedTuple):
         return isinstance(self.fs, LocalFileSystem)
 
     @property
-    def can_be_sliced(self) -> bool:
-        return not self.compression and self.encoding == "utf-8" and self.stamp.size >= 0
+    def can_seek(self) -> bool:
+        """A web server may answer a request for a range with the whole file."""
+        return self.stamp.size >= 0 and "http" not in self.fs.protocol
 
-    def open(self) -> pa.NativeFile:
+    @property
+    def can_be_sliced(self) -> bool:
+        return self.can_seek and not self.compression and self.encoding == "utf-8"
+
+    def open(self, *, in_order: bool = False) -> pa.NativeFile:
         """The bytes as stored. Arrow reads a local file without the GIL."""
         if self.is_local:
             return pa.OSFile(os.fsencode(self.path))
-        return pa.PythonFile(self.fs.open(self.path, "rb", cache_type="none"), mode="r")
+        if not self.can_seek:
+            return pa.PythonFile(self.fs.open(self.path, "rb", block_size=0), mode="r")
+        cache = "readahead" if in_order else "none"
+        file = self.fs.open(self.path, "rb", cache_type=cache, block_size=_REQUEST_BYTES)
+        return pa.PythonFile(file, mode="r")
 
     def blocks(self, size: int) -> Iterator[bytes]:
         """The content from its start, as UTF-8, in blocks of about `size` bytes."""
+        if self.compression and self.stamp.size == 0:
+            raise OSError("it is empty")
         decoder = codecs.getincrementaldecoder(self.encoding)(_MARK_BYTES)
-        with self._stream() as stream:
-            while block := stream.read(size):
+        with self.open(in_order=True) as stored:
+            stream = pa.input_stream(stored, self.compression)
+            while block := _read_fully(stream, size):
                 yield block if self.encoding == "utf-8" else _utf8(decoder.decode(block))
         if rest := decoder.decode(b"", final=True):
             yield _utf8(rest)
@@ -100,11 +123,7 @@ class InputFile(NamedTuple):
         if not self.stamp.version:
             return
         try:
-            if self.is_local:
-                stamp = Stamp.of_local(os.stat(self.path))  # noqa: PTH116 (Path is slower)
-            else:
-                self.fs.invalidate_cache(self.path)
-                stamp = Stamp.of_remote(self.fs.info(self.path))
+            stamp = stamp_of(self.fs, self.path)
         except FileNotFoundError:
             stamp = None
         if stamp != self.stamp:
@@ -126,7 +145,9 @@ class InputFile(NamedTuple):
             raise
         except MemoryError:
             raise
-        except (OSError, UnicodeError, pa.ArrowException) as error:
+        except Exception as error:  # Each file system's client has error classes of its own.
+            if self.is_local and not isinstance(error, OSError | UnicodeError | pa.ArrowException):
+                raise
             self.check_unchanged()
             raise self._unreadable(error) from error
         self.check_unchanged()
@@ -141,14 +162,14 @@ class InputFile(NamedTuple):
             remedy = "If it is truncated or damaged, copy or export it again."
         return GistmillError(redact(f"Cannot read {self.shown}: {cause}.\n{remedy}"))
 
-    @contextlib.contextmanager
-    def _stream(self) -> Iterator[pa.NativeFile]:
-        if self.is_local:
-            stored = self.open()
-        else:
-            stored = pa.PythonFile(self.fs.open(self.path, "rb"), mode="r")
-        with stored:
-            yield pa.CompressedInputStream(stored, self.compression) if self.compression else stored
+
+def _read_fully(stream: pa.NativeFile, size: int) -> bytes:
+    """A socket gives what has arrived. Pieces must be cut at the same places on every reading."""
+    chunks = []
+    while size and (chunk := stream.read(size)):
+        chunks.append(chunk)
+        size -= len(chunk)
+    return b"".join(chunks)
 
 
 def _utf8(text: str) -> bytes:

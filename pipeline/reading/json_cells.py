@@ -6,7 +6,16 @@ on one line and a string on the next, and it would turn the id 1e5 into 100000.
 
 import numpy as np
 
-from pipeline.reading.byte_runs import CR, LF, SPACE, TAB, copy_until, find_line_end, is_blank
+from pipeline.reading.byte_runs import (
+    CR,
+    LF,
+    SPACE,
+    TAB,
+    copy_until,
+    find_line_end,
+    is_blank,
+    skip_mark,
+)
 from pipeline.reading.rows import BEGIN, END, FILLED, FIRST_CELL, MALFORMED, Rows, split
 from transforms.compiled import helper, kernel
 
@@ -49,7 +58,7 @@ def _split(
         end = find_line_end(data, begin if at == _FAILED else at)
         if end == size and not final:
             break
-        if not is_blank(data, begin, end):
+        if not is_blank(data, skip_mark(data, begin), end):
             malformed = at == _FAILED or not is_blank(data, at, end)
             cell = cells if malformed else cell
             records[count, BEGIN], records[count, END] = begin, end
@@ -65,10 +74,7 @@ def _copy_object(
     data: np.ndarray, at: int, text: np.ndarray, offsets: np.ndarray, kinds: np.ndarray, cell: int
 ) -> tuple[int, int]:
     """Returns the place after the object, or _FAILED, and the new count of cells."""
-    at = _skip(data, at)
-    # Files that were joined end to end have a byte order mark where each began.
-    if _byte(data, at) == 0xEF and _byte(data, at + 1) == 0xBB and _byte(data, at + 2) == 0xBF:
-        at += 3
+    at = _skip(data, skip_mark(data, at))
     if _byte(data, at) != _OPEN_BRACE:
         return _FAILED, cell
     at = _skip(data, at + 1)

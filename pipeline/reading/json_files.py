@@ -76,7 +76,9 @@ def survey_file(survey: Survey) -> Layout:
         for name in names
         if plain_name(name) in kept
     }
-    return Layout(names, types, None, pieces)
+    # Parquet cannot store an object that never has a key.
+    storable = {name: type for name, type in types.items() if "struct<>" not in str(type)}
+    return Layout(names, storable, None, pieces)
 
 
 def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Records]:

@@ -1,6 +1,7 @@
 """Parquet files."""
 
 import contextlib
+import functools
 import itertools
 import json
 import shutil
@@ -52,7 +53,7 @@ def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Reco
     batches = (batch for part in parts for batch in _read_part(part))
     for batch in _joined(batches):
         columns = dict(zip(batch.schema.names, batch.columns, strict=True))
-        yield Records(len(batch), columns, {}, lambda row, batch=batch: _content(batch, row))  # type: ignore[misc]
+        yield Records(len(batch), columns, {}, functools.partial(_content, batch))
 
 
 def _read_part(part: Part) -> Iterator[pa.RecordBatch]:
@@ -67,21 +68,31 @@ def _read_part(part: Part) -> Iterator[pa.RecordBatch]:
 
 @contextlib.contextmanager
 def _open(file: InputFile) -> Iterator[tuple[pq.ParquetFile, bool]]:
-    """The file, and whether it is read in place rather than from an unpacked copy."""
+    """The file, and whether it is read in place rather than from a temporary copy."""
     with contextlib.ExitStack() as stack:
         source = stack.enter_context(file.open())
-        if not file.is_local and file.stamp.size <= _SMALL_BYTES:
+        if not file.can_seek:
+            source = stack.enter_context(_on_disk(source))
+        elif not file.is_local and file.stamp.size <= _SMALL_BYTES:
             source = pa.BufferReader(source.read())
         # pandas suggests the name x.parquet.gzip for a file that is compressed only inside.
-        in_place = not file.compression or source.read_at(4, 0) == b"PAR1"
-        if not in_place:
-            packed = pa.CompressedInputStream(source, file.compression)
-            source = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(packed, source)
+        is_packed = file.compression and source.read_at(4, 0) != b"PAR1"
+        if is_packed:
+            source.seek(0)
+            source = stack.enter_context(_on_disk(pa.input_stream(source, file.compression)))
         # Without a buffer, Arrow would load each column of a row group whole.
-        buffer_size = 0 if file.stamp.size <= _SMALL_BYTES else (1 if file.is_local else 8) << 20
+        buffer_size = (1 if file.is_local else 8) << 20 if source.size() > _SMALL_BYTES else 0
         settings = {"pre_buffer": False, "page_checksum_verification": True}
-        yield pq.ParquetFile(source, buffer_size=buffer_size, **settings), in_place
+        parquet = pq.ParquetFile(source, buffer_size=buffer_size, **settings)
+        yield parquet, file.can_seek and not is_packed
+
+
+@contextlib.contextmanager
+def _on_disk(stream: pa.NativeFile) -> Iterator[pa.NativeFile]:
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        yield pa.PythonFile(copy, mode="r")
 
 
 def _check_types(schema: pa.Schema, columns: Columns, file: InputFile) -> None:
@@ -153,7 +164,7 @@ def _spool_group(
         with pa.ipc.new_stream(sink, batch.schema) as writer:
             writer.write_batch(batch)
         data = sink.getvalue()
-        survey.keep(group, number, data)
+        survey.spool.write(survey.key, group, number, data)
         yield Piece(group, group + 1, len(batch), len(data), spooled=len(data))
 
 

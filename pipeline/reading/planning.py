@@ -10,15 +10,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 
-from pipeline.reading.catalog import Catalog
+from pipeline.reading.catalog import load_catalog, save_catalog
 from pipeline.reading.columns import Columns, choose_columns, common_type
 from pipeline.reading.files import InputFile
 from pipeline.reading.finding import find_files
 from pipeline.reading.formats import reader_of
 from pipeline.reading.options import ReadOptions
 from pipeline.reading.spool import Spool
-from pipeline.reading.surveying import Survey, copy_name
+from pipeline.reading.surveying import Survey
 from pipeline.reading.units import Layout, Part, Unit, digest, make_units, options_key
+from pipeline.store.folder import open_folder
 from transforms.errors import GistmillError
 
 # Each thread holds a few blocks, and more than this many would only wait for the disk.
@@ -31,7 +32,7 @@ _TINY_BYTES = 128 << 10
 class Plan:
     units: list[Unit]
     files: list[InputFile]
-    skipped: list[str]  # Files of other kinds that lie among them.
+    skipped: list[str]  # Files with no records, and files of other kinds that lie among them.
     columns: list[Columns]  # Each distinct choice.
     kept: pa.Schema
     _options: ReadOptions
@@ -56,7 +57,7 @@ class Plan:
         copies = [(part, part.copy) for unit in units for part in unit.parts if part.copy]
         sizes = self._spool.sizes() if copies else {}
         files = {
-            part.key: part.file for part, copy in copies if sizes.get(copy.path) != copy.stamp.size
+            part.key: part.file for part, copy in copies if sizes.get(copy.name) != copy.stamp.size
         }
         collections.deque(_survey(files, self._options, self._spool, self._workers), maxlen=0)
 
@@ -88,10 +89,11 @@ def plan(
     A dry run writes nothing there, so its units cannot be read.
     """
     found, skipped = find_files(inputs, options, exclude)
-    settings = options_key(options)
-    files = {_key(file, settings): file for file in found}
-    catalog, spool = Catalog(work_url), Spool(work_url, dry_run=dry_run)
-    known = {} if force else catalog.load()
+    files = _by_key(found, options)
+    folder = open_folder(work_url)
+    spool = Spool(folder, dry_run=dry_run)
+    spool.discard(keep=files)
+    known = {} if force else load_catalog(folder)
     layouts = {key: known[key] for key in files if key in known}
     new = {key: file for key, file in files.items() if key not in known}
     try:
@@ -99,21 +101,31 @@ def plan(
     finally:
         # Also after a failure, so that mending one file does not cost a survey of them all.
         if not dry_run and not layouts.keys() <= known.keys():
-            catalog.save(layouts)
+            save_catalog(folder, layouts)
     parts = [_parts(key, file, layouts[key], options, spool) for key, file in files.items()]
     firsts = [own[0] for own in parts if own]
     if not firsts:
         where = found[0].shown if len(found) == 1 else f"any of the {len(found):,} input files"
         raise GistmillError(f"There are no records in {where}.\nCheck the export that made it.")
+    skipped += [file.shown for file, own in zip(found, parts, strict=True) if not own]
     kept = _kept_schema(firsts, layouts, options)
     columns = list(dict.fromkeys(part.columns for part in firsts))
     return Plan(make_units(parts, kept), found, skipped, columns, kept, options, spool, workers)
 
 
-def _key(file: InputFile, settings: str) -> str:
-    # A file that cannot show that it is unchanged is new every time.
-    version = file.stamp.version or secrets.token_hex()
-    return digest(settings, file.shown, file.name, file.format, file.stamp.size, version)
+def _by_key(files: list[InputFile], options: ReadOptions) -> dict[str, InputFile]:
+    """Each file under a key that changes with its content and the options."""
+    settings = options_key(options)
+    keyed: dict[str, InputFile] = {}
+    for file in files:
+        # A file that cannot show that it is unchanged is new every time.
+        version = file.stamp.version or secrets.token_hex()
+        query = file.path.partition("?")[2]
+        key = digest(settings, file.shown, query, file.name, file.stamp.size, version)
+        while key in keyed:  # The same path on two servers.
+            key = digest(key)
+        keyed[key] = file
+    return keyed
 
 
 @contextlib.contextmanager
@@ -163,7 +175,7 @@ def _parts(
     for piece in layout.pieces:
         copy = None
         if piece.spooled:
-            copy = spool.copy_of(file, copy_name(key, piece.start, numbers[piece.start]), piece)
+            copy = spool.copy_of(file, key, piece, numbers[piece.start])
             numbers[piece.start] += 1
         parts.append(Part(file, columns, layout.dialect, piece, first, key, copy))
         first += piece.records

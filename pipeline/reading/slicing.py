@@ -136,7 +136,7 @@ def _scan_and_spool(survey: Survey, syntax: Syntax, start: int) -> Iterator[_Sca
         result = _scan(data, begin, final, syntax)
         piece = result.piece
         if piece.records and not (final and begin == start):
-            survey.keep(begin, 0, memoryview(data)[: piece.size])
+            survey.spool.write(survey.key, begin, 0, memoryview(data)[: piece.size])
             piece = piece._replace(spooled=piece.size)
         yield result._replace(piece=piece)
         data, begin = data[piece.size :] + (following or b""), piece.stop

@@ -28,6 +28,7 @@ class Dialect(NamedTuple):
     delimiter: str
     quote: str
     padded: bool  # A space follows each delimiter.
+    header: str  # Its bytes in hexadecimal. A row that repeats them is not a record.
     names: tuple[str, ...]
 
 
