@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bools, Floats, Ids, Offsets
+from transforms.arrays import Bools, Floats, Ids, Offsets, group_sums
 from transforms.batch import Batch
 from transforms.compiled import kernel
 from transforms.text.terms import Terms
@@ -28,6 +28,13 @@ def count_matrix(batch: Batch, kept: Bools) -> Matrix:
     matrix = Matrix(np.empty(room, np.uint32), np.empty(room), rows, spread)
     _count(terms, kept, np.zeros(len(kept), np.uint32), matrix)
     return Matrix(matrix.terms[: rows[-1]], matrix.values[: rows[-1]], rows, spread)
+
+
+def term_shares(batch: Batch, matrix: Matrix) -> Floats:
+    """Each term's share of all that a matrix of counts holds for its document."""
+    counts = np.bincount(matrix.terms, matrix.values, len(matrix.spread))
+    totals = group_sums(counts, batch.terms.documents).clip(1)
+    return counts / np.repeat(totals, np.diff(batch.terms.documents))
 
 
 def tfidf_matrix(

@@ -30,6 +30,12 @@ def non_negative(value: Any) -> float:
     return float(value)
 
 
+def fraction(value: Any) -> float:
+    if non_negative(value) >= 1:
+        raise ValueError("a number below 1")
+    return float(value)
+
+
 def share(value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= 1:
         raise ValueError("a number above 0 and at most 1")

@@ -1,12 +1,17 @@
 """What every method is."""
 
 import dataclasses
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from transforms.arrays import Bools, Floats
 from transforms.batch import Batch
 from transforms.budget import Budget
 from transforms.options import Options, non_negative, option
+
+
+def carried(default: Any = ()) -> Any:
+    """A method's field that is set by code. It is no key of --method."""
+    return dataclasses.field(default=default, metadata={"check": lambda value: value})
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -23,6 +28,10 @@ class Method(Options):
     @classmethod
     def label(cls, name: str) -> str:
         return f"The method's {name}"
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [field.name for field in dataclasses.fields(cls) if "help" in field.metadata]
 
     def check(self) -> None:
         """Raise GistmillError if something that the method needs is missing."""
