@@ -7,12 +7,18 @@ from transforms.errors import GistmillError, UsageError
 
 if TYPE_CHECKING:
     from transforms.dofn import Summarize
+    from transforms.methods.registry import register
     from transforms.summarizer import Summarizer, summarize
 
-__all__ = ["GistmillError", "Summarize", "Summarizer", "UsageError", "summarize"]
+__all__ = ["GistmillError", "Summarize", "Summarizer", "UsageError", "register", "summarize"]
 
 # Imported on first use: Numba and Beam take a second each, and not every caller needs them.
-_HOMES = {"Summarize": "dofn", "Summarizer": "summarizer", "summarize": "summarizer"}
+_HOMES = {
+    "Summarize": "dofn",
+    "Summarizer": "summarizer",
+    "register": "methods.registry",
+    "summarize": "summarizer",
+}
 
 
 def __getattr__(name: str) -> Any:

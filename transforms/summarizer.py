@@ -162,10 +162,10 @@ def summarize(text: str | None, title: str | None = None, **options: Any) -> str
     """The summary of one text. docs/options.md lists the options."""
     settings = tuple((k, tuple(v) if isinstance(v, list) else v) for k, v in options.items())
     titles = None if title is None else as_strings([title])
-    (outcome,) = _summarizer(settings).engine.run(as_strings([text]), titles)
+    (outcome,) = summarizer_for(settings).engine.run(as_strings([text]), titles)
     return outcome.summaries()[0].as_py()
 
 
 @functools.lru_cache(maxsize=16)
-def _summarizer(settings: tuple[tuple[str, Any], ...]) -> Summarizer:
+def summarizer_for(settings: tuple[tuple[str, Any], ...]) -> Summarizer:
     return Summarizer(**dict(settings))

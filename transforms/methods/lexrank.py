@@ -1,7 +1,6 @@
 """LexRank (Erkan and Radev 2004): PageRank on the pairs whose cosine is over a threshold."""
 
 import dataclasses
-from typing import Any
 
 import numpy as np
 
