@@ -21,6 +21,8 @@ COMMANDS: list[str] = [
     "run",
     "runs",
     "latest",
+    "evaluate",
+    "download",
 ]
 
 DONE, FAILED, WRONG_USAGE = 0, 1, 2

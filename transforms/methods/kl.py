@@ -18,7 +18,7 @@ from transforms.options import option, share
 class Kl(ContentMethod):
     """Each pick leaves KL(document ‖ summary) lowest. A sentence with no terms is never picked."""
 
-    smoothing: float = option(0.1, share, "What is added to each term's count in the summary.")
+    smoothing: float = option(0.5, share, "What is added to each term's count in the summary.")
     candidates: int = candidates_option(500)
 
     def score(self, batch: Batch) -> Floats:

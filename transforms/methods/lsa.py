@@ -23,7 +23,7 @@ _NO_TOPIC = 1e-12
 class Lsa(TfidfMethod):
     """The right singular vectors of the term-by-sentence matrix A are the eigenvectors of AᵀA."""
 
-    norm: str = option("none", one_of(*NORMS), "How each sentence's weights are scaled.")
+    norm: str = option("l2", one_of(*NORMS), "How each sentence's weights are scaled.")
     length: bool = option(False, switch, "Score by length, as Steinberger and Ježek (2004) do.")
     candidates: int = candidates_option(200)
 

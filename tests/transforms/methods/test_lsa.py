@@ -3,7 +3,7 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 
-def svd(sentences, norm=None):
+def svd(sentences, norm):
     rows = TfidfVectorizer(stop_words="english", norm=norm).fit_transform(sentences)
     _, values, vectors = np.linalg.svd(rows.toarray().T, full_matrices=False)
     return values[values > 1e-6], vectors[values > 1e-6]
@@ -28,7 +28,7 @@ def test_each_topic_picks_the_sentence_that_loads_most_on_it(scored, documents, 
 def test_length_is_that_of_steinberger_and_jezek(scored, documents):
     for text in documents:
         sentences, scores = scored(text, "lsa:length")
-        values, vectors = svd(sentences)
+        values, vectors = svd(sentences, "l2")
         strong = values >= values[0] / 2 - 1e-9
         lengths = np.linalg.norm(values[strong, None] * vectors[strong], axis=0)
         assert scores == pytest.approx(lengths, abs=1e-8)
