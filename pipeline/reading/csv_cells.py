@@ -57,7 +57,7 @@ def _split(
     has a quote that never closes.
     """
     size = len(data)
-    count = cells = begin = 0
+    count = cells = begin = line_end = 0
     while begin < size:
         at, cell, filled, stray, quoted = skip_mark(data, begin), cells, 0, False, False
         while True:
@@ -72,7 +72,7 @@ def _split(
                 if closed < size and not _ends_cell(data[closed], delimiter):
                     # Text after the closing quote: the quotes were part of the text. That is
                     # usual in TSV. It is safe to read on only if they pair up within the line.
-                    line_end = find_line_end(data, opening)
+                    line_end = find_line_end(data, max(opening, line_end))
                     if line_end == size and not final:
                         return count, cells, begin, False
                     if line_end < closed or (

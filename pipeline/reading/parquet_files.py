@@ -18,8 +18,9 @@ from pipeline.reading.surveying import Survey
 from pipeline.reading.units import Layout, Part, Piece, Records
 from transforms.errors import GistmillError
 
-# A row group is read by one worker. One of more than this many units is spooled instead.
-_MAX_GROUP_UNITS = 8
+# A row group is read by one worker, unless it is spooled. In units: the size up to which that is
+# never worth the copy, and the size above which a runner could not hold the group.
+_MIN_SPOOLED_UNITS, _MAX_GROUP_UNITS = 3, 32
 # What a row costs besides its bytes, so that millions of tiny rows do not make one unit.
 _ROW_BYTES = 32
 _SAMPLE_ROWS = 32
@@ -37,7 +38,7 @@ def survey_file(survey: Survey) -> Layout:
         pieces: list[Piece] = []
         for group, size in enumerate(_group_sizes(parquet, names)):
             piece = Piece(group, group + 1, metadata.row_group(group).num_rows, size)
-            if size > _MAX_GROUP_UNITS * units.UNIT_BYTES or not in_place:
+            if not in_place or _is_too_large(survey, piece, metadata.num_rows):
                 pieces += _spool_group(survey, parquet, group, names)
             elif pieces and not pieces[-1].spooled and pieces[-1].size + size <= units.UNIT_BYTES:
                 last = pieces.pop()
@@ -47,6 +48,13 @@ def survey_file(survey: Survey) -> Layout:
                 pieces.append(piece)
     types = {name: _plain(schema.field(name).type) for name in columns.kept if name in names}
     return Layout(tuple(schema.names), types, None, pieces)
+
+
+def _is_too_large(survey: Survey, group: Piece, file_records: int) -> bool:
+    """Whether a row group is unbounded, or would leave other workers waiting for it."""
+    stored = survey.file.stamp.size * group.records // file_records
+    limit = _MIN_SPOOLED_UNITS if 3 * stored >= survey.fair_share else _MAX_GROUP_UNITS
+    return group.size > limit * units.UNIT_BYTES
 
 
 def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Records]:

@@ -59,12 +59,13 @@ class Plan:
         files = {
             part.key: part.file for part, copy in copies if sizes.get(copy.name) != copy.stamp.size
         }
-        collections.deque(_survey(files, self._options, self._spool, self._workers), maxlen=0)
+        # With a share of 0, whatever any survey could have spooled is spooled.
+        list(_survey(files, self._options, self._spool, self._workers, 0))
 
     def check_unchanged(self) -> None:
         remote = [file for file in self.files if not file.is_local]
         with _threads(_MAX_THREADS) as threads:
-            collections.deque(threads.map(InputFile.check_unchanged, remote), maxlen=0)
+            list(threads.map(InputFile.check_unchanged, remote))
         for file in self.files:
             if file.is_local:
                 file.check_unchanged()
@@ -96,8 +97,9 @@ def plan(
     known = {} if force else load_catalog(folder)
     layouts = {key: known[key] for key in files if key in known}
     new = {key: file for key, file in files.items() if key not in known}
+    fair_share = sum(file.stamp.size for file in new.values()) // workers
     try:
-        layouts.update(_survey(new, options, spool, workers))
+        layouts.update(_survey(new, options, spool, workers, fair_share))
     finally:
         # Also after a failure, so that mending one file does not cost a survey of them all.
         if not dry_run and not layouts.keys() <= known.keys():
@@ -138,13 +140,15 @@ def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
 
 
 def _survey(
-    files: dict[str, InputFile], options: ReadOptions, spool: Spool, workers: int
+    files: dict[str, InputFile], options: ReadOptions, spool: Spool, workers: int, fair_share: int
 ) -> Iterator[tuple[str, Layout]]:
     """Survey files side by side. The first one at fault, in input order, stops the others."""
 
     def survey(key: str, file: InputFile) -> Layout:
         with file.reading():
-            return reader_of(file.format).survey_file(Survey(file, options, key, spool, for_blocks))
+            return reader_of(file.format).survey_file(
+                Survey(file, options, key, spool, fair_share, for_blocks)
+            )
 
     spool.stopping.clear()
     is_local = all(file.is_local for file in files.values())

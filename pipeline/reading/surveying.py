@@ -14,4 +14,5 @@ class Survey:
     options: ReadOptions
     key: str
     spool: Spool
+    fair_share: int  # The stored bytes that each worker would get, of all the files surveyed.
     threads: Executor  # For parts of the file that can be surveyed side by side.

@@ -101,7 +101,11 @@ def make_units(files: Iterable[list[Part]], kept: pa.Schema) -> list[Unit]:
     """Units in input order, from each file's parts."""
     types = [(field.name, str(field.type)) for field in kept]
     return [
-        Unit(tuple(pack), kept, digest(types, [(part.key, part.first) for part in pack]))
+        Unit(
+            tuple(pack),
+            kept,
+            digest(types, [(part.key, part.first, part.piece.records) for part in pack]),
+        )
         for pack in _packs(files)
         if pack
     ]

@@ -8,8 +8,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline.reading import rejects, units
+from pipeline.reading.articles import read_unit
 from pipeline.reading.corpus import read_corpus
 from pipeline.reading.options import ReadOptions
+from pipeline.reading.planning import plan
 from transforms.errors import GistmillError, UsageError
 
 
@@ -88,6 +90,18 @@ def test_row_groups_of_any_size_make_even_units(read, save, row_group_size):
     assert result.column("id") == [f"a.parquet:{n + 1}" for n in range(3000)]
     assert len(result.plan.units) >= 15
     assert max(unit.size for unit in result.plan.units) < 40_000
+
+
+def test_large_row_groups_are_copied_only_when_workers_would_idle(save, tmp_path, monkeypatch):
+    monkeypatch.setattr(units, "UNIT_BYTES", 10_000)
+    path = save("a.parquet", {"text": [f"{n:0100}" for n in range(6000)]}, row_group_size=500)
+    few, many = (plan([path], ReadOptions(), str(tmp_path / str(n)), workers=n) for n in (2, 64))
+    assert (len(few.units), (tmp_path / "2" / "spool").exists()) == (12, False)
+    assert len(many.units) >= 4 * len(few.units)
+    assert not {unit.fingerprint for unit in few.units} & {unit.fingerprint for unit in many.units}
+    many.discard_spool()
+    many.stage(many.units)
+    assert sum(len(batch.articles) for unit in many.units for batch in read_unit(unit)) == 6000
 
 
 @pytest.mark.parametrize(("rows", "length"), [(1000, 50_000), (50_000, 1000)])
