@@ -1,7 +1,7 @@
 """The Beam graph: Create(units) | ReadArticles | Summarize | WriteSummaries.
 
-Elements are Arrow tables, each a batch of one unit. The batch's place in its unit and its rejects
-travel in the schema's metadata, because not every runner has tagged outputs.
+Elements are Arrow tables, each a batch of one unit. The batch's place in its unit, its rejects and
+its sample travel in the schema's metadata, because not every runner has tagged outputs.
 """
 
 import contextlib
@@ -16,6 +16,7 @@ import pyarrow as pa
 from pipeline.messages import describe
 from pipeline.reading.articles import read_unit
 from pipeline.reading.units import Unit
+from pipeline.report.sample import summarize_and_sample
 from pipeline.retries import resuming
 from pipeline.store import Part
 from pipeline.store.folder import Folder
@@ -48,7 +49,7 @@ def build(
         pipeline
         | "Units" >> beam.Create(tasks)
         | beam.ParDo(ReadArticles(run_id)).with_output_types(pa.Table)
-        | Summarize(summarizer).with_output_types(pa.Table)
+        | Summarize(Sampling(summarizer)).with_output_types(pa.Table)
         | beam.ParDo(WriteSummaries(folder, run_id))
     )
 
@@ -68,6 +69,18 @@ class ReadArticles(beam.DoFn):
                 yield _for_summarizer(articles, unit.kept).replace_schema_metadata(metadata)
 
 
+class Sampling(Summarizer):
+    """Sends a sample for the report along with each table."""
+
+    def __init__(self, summarizer: Summarizer) -> None:
+        self.summarizer = summarizer
+
+    def table(self, articles: pa.Table) -> pa.Table:
+        summarized, sample = summarize_and_sample(self.summarizer, articles)
+        metadata = summarized.schema.metadata | {Part.SAMPLE: _to_bytes(sample)}
+        return summarized.replace_schema_metadata(metadata)
+
+
 class WriteSummaries(beam.DoFn):
     """Writes a unit's shard as soon as every one of its records has arrived."""
 
@@ -84,6 +97,7 @@ class WriteSummaries(beam.DoFn):
         batches[number] = {
             Part.SUMMARIES: summarized.replace_schema_metadata(),
             Part.REJECTS: _from_bytes(metadata[Part.REJECTS.encode()]),
+            Part.SAMPLE: _from_bytes(metadata[Part.SAMPLE.encode()]),
         }
         if sum(len(b[Part.SUMMARIES]) + len(b[Part.REJECTS]) for b in batches.values()) == records:
             with _raising_alarm(self.run_id):

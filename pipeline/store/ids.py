@@ -23,9 +23,13 @@ MARKS_IN_MEMORY = 8_000_000
 
 
 def marks_of(summaries: pa.Table) -> bytes:
-    marks = _hashes(*buffers_of(as_strings(summaries["id"])))
+    marks = hashes_of(summaries["id"])
     marks |= pc.binary_length(summaries["summary"]).to_numpy() > 0
     return np.sort(marks).astype(MARK).tobytes()
+
+
+def hashes_of(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    return _hashes(*buffers_of(as_strings(texts)))
 
 
 @kernel

@@ -28,6 +28,7 @@ class Part(enum.StrEnum):
     SUMMARIES = "summaries"
     REJECTS = "rejects"  # Absent where there are none.
     IDS = "ids"  # See ids.py.
+    SAMPLE = "sample"  # See report/sample.py.
 
     def file(self, stem: str) -> str:
         subfolder = "" if self is Part.SUMMARIES else f"_{self}/"
@@ -68,12 +69,14 @@ class Shard:
     """The output of one unit. Shards with the same key have the same content, in any run."""
 
     key: str
+    digest: str  # Of its summaries file. Shards with other keys may have the same.
     counts: Counts
     sizes: dict[str, int]  # The bytes of each Part that it has.
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        return cls(key=fields["key"], counts=Counts(**fields["counts"]), sizes=fields["sizes"])
+        counts = Counts(**fields["counts"])
+        return cls(key=fields["key"], digest=fields["digest"], counts=counts, sizes=fields["sizes"])
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

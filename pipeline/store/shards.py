@@ -1,6 +1,7 @@
 """Shards on their way to a run: writing them, and finding those that need not be made again."""
 
 import dataclasses
+import hashlib
 import json
 import posixpath
 from collections.abc import Collection, Mapping, Sequence
@@ -47,7 +48,9 @@ def write_shard(
         languages=_tally(languages),
     )
     sizes = {str(part): len(content) for part, content in contents.items()}
-    folder.write(f"{RECEIPTS}/{key}", to_json(Shard(key=key, counts=counts, sizes=sizes)))
+    digest = hashlib.sha256(contents[Part.SUMMARIES]).hexdigest()[:32]
+    shard = Shard(key=key, digest=digest, counts=counts, sizes=sizes)
+    folder.write(f"{RECEIPTS}/{key}", to_json(shard))
 
 
 def finished_keys(folder: Folder) -> set[str]:
