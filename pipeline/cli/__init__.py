@@ -61,7 +61,13 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
 def _status_of(args: Sequence[str]) -> int:
     """Whatever goes wrong becomes one message."""
     try:
-        return gistmill.main(args, "gistmill", standalone_mode=False) or DONE
+        with gistmill.make_context("gistmill", list(args)) as ctx:
+            gistmill.invoke(ctx)
+        return DONE
+    except click.exceptions.Exit as end:
+        return end.exit_code
+    except BrokenPipeError:  # As in `gistmill runs out | head -1`.
+        return FAILED
     except click.exceptions.NoArgsIsHelpError as error:
         say(error.format_message())
         return WRONG_USAGE

@@ -33,8 +33,8 @@ def run(inputs: tuple[str, ...], out: str, options: dict[str, Any]) -> None:
     from pipeline.job.driver import Job
     from transforms.compiled import announcing_compilation
 
-    job = Job(inputs, out, options)
     with announcing_compilation(lambda: say("Compiling, which only the first run has to do.")):
+        job = Job(inputs, out, options)
         if job.options.dry_run:
             print(printable(redact(job.preview())))
             return

@@ -12,7 +12,7 @@ GRACE_SECONDS = 4
 
 
 class Stopped(BaseException):
-    """A signal asked the command to end. Click would add a line to a KeyboardInterrupt."""
+    """A signal asked the command to end."""
 
 
 @contextlib.contextmanager

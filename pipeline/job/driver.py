@@ -49,6 +49,10 @@ class Job:
             raise UsageError(
                 f"The output has a column {name!r} of its own.\nLeave it out of --keep-columns."
             )
+        if self.options.beam_options or self.options.runner_kind != DIRECT:
+            from pipeline.job import runners
+
+            runners.check(self.options)
         self.output = Output(out)
         self.folder = self.output.folder
         refuse_foreign(self.folder)

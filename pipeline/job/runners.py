@@ -4,11 +4,11 @@ import contextlib
 import logging
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.options.pipeline_options import PipelineOptions, TestOptions
 from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 from apache_beam.runners.runner import PipelineRunner, PipelineState, create_runner
 
@@ -23,6 +23,25 @@ _CONNECT_SECONDS = 15
 _OUR_ERROR = re.compile(r".*(?:Gistmill|Usage)Error: (.*?) \[while running", re.DOTALL)
 
 
+def check(options: JobOptions) -> None:
+    """Refuse a wrong runner or Beam option before any work. Beam would ignore an unknown option."""
+
+    def refuse(message: str) -> NoReturn:
+        raise UsageError(f"After --: {message}.")
+
+    def parse(parser: Any) -> None:
+        parser.error = refuse
+        known, unknown = parser.parse_known_args(options.beam_options)
+        if known.runner:
+            refuse("--runner is Gistmill's own option, and goes before it")
+        # Other runners have options that only their job servers know.
+        if unknown and options.runner_kind in (DIRECT, DASK):
+            refuse(f"Beam has no option {unknown[0].partition('=')[0]}")
+
+    _runner(options)
+    PipelineOptions([]).get_all_options(add_extra_args_fn=parse)
+
+
 def execute(
     build: Callable[[beam.Pipeline], None],
     options: JobOptions,
@@ -31,11 +50,14 @@ def execute(
     watch: Callable[[], None],
 ) -> None:
     """Run the graph that `build` makes to its end, calling `watch` now and then."""
-    with _runner(options, min(units, options.worker_count)) as (runner, flags):
-        settings = _pipeline_options([*flags, *options.beam_options])
-        pipeline = beam.Pipeline(runner, settings)
+    with _flags(options, min(units, options.worker_count)) as flags:
+        settings = PipelineOptions([*flags, *options.beam_options])
+        try:
+            pipeline = beam.Pipeline(_runner(options), settings)
+        except ValueError as error:
+            raise UsageError(f"{error}\nBeam's options go after --.") from None
         build(pipeline)
-        if settings.get_all_options().get("dry_run"):
+        if settings.view_as(TestOptions).dry_run:
             pipeline.run()
             raise NotSubmitted
         _supervise(pipeline, run_id, watch)
@@ -93,29 +115,26 @@ def _plain(error: Exception) -> GistmillError:
 
 
 @contextlib.contextmanager
-def _runner(options: JobOptions, workers: int) -> Iterator[tuple[PipelineRunner, list[str]]]:
+def _flags(options: JobOptions, workers: int) -> Iterator[list[str]]:
+    """Our settings for the runner, and the cluster that they name. The user's come after them."""
     if options.runner_kind == DIRECT:
-        # Beam's own DirectRunner would first download Prism. In this mode no port is opened.
-        yield FnApiRunner(), ["--direct_running_mode=in_memory", f"--direct_num_workers={workers}"]
+        # The other modes listen on every interface, without authentication.
+        yield ["--direct_running_mode=in_memory", f"--direct_num_workers={workers}"]
     elif options.runner_kind == DASK:
         with _dask_scheduler(options.scheduler, workers) as address:
-            from apache_beam.runners.dask.dask_runner import DaskRunner
-
-            yield (
-                DaskRunner(),
-                [
-                    f"--dask_client_address={address}",
-                    f"--dask_connection_timeout={_CONNECT_SECONDS}",
-                    "--dask_partition_size=1",
-                ],
-            )
+            yield [
+                f"--dask_client_address={address}",
+                f"--dask_connection_timeout={_CONNECT_SECONDS}",
+                "--dask_partition_size=1",
+            ]
     else:
-        yield _named_runner(str(options.runner)), ["--no_save_main_session"]
+        yield ["--no_save_main_session"]
 
 
 @contextlib.contextmanager
 def _dask_scheduler(address: str | None, workers: int) -> Iterator[str]:
-    distributed = import_extra("distributed", "dask")
+    import distributed
+
     # Dask logs tracebacks through a handler of its own. Ours decides what is shown.
     logger = logging.getLogger("distributed")
     logger.handlers, logger.propagate = [], True
@@ -136,17 +155,18 @@ def _dask_scheduler(address: str | None, workers: int) -> Iterator[str]:
         yield cluster.scheduler_address
 
 
-def _named_runner(name: str) -> PipelineRunner:
-    if "dataflow" in name.lower():
+def _runner(options: JobOptions) -> PipelineRunner:
+    if options.runner_kind == DIRECT:
+        return FnApiRunner()  # Beam's own DirectRunner would first try to download Prism.
+    if options.runner_kind == DASK:
+        import_extra("distributed", "dask")
+        return create_runner("apache_beam.runners.dask.dask_runner.DaskRunner")
+    if options.runner_kind == "dataflow":
         import_extra("google.cloud.storage", "dataflow")
     try:
-        return create_runner(name)
+        return create_runner(str(options.runner))
     except (ValueError, ImportError, AttributeError):
         raise UsageError(
-            f"Beam has no runner {name!r}.\nGive --runner DirectRunner, dask, PortableRunner, "
-            "DataflowRunner, FlinkRunner or SparkRunner."
+            f"Beam has no runner {options.runner!r}.\nGive --runner DirectRunner, dask, "
+            "PortableRunner, DataflowRunner, FlinkRunner or SparkRunner."
         ) from None
-
-
-def _pipeline_options(flags: Sequence[str]) -> PipelineOptions:
-    return PipelineOptions(list(flags))
