@@ -53,7 +53,7 @@ class Blend(Composite):
         total = sum(part.weight for part in self.parts)
         scores = np.zeros(batch.documents[-1])
         for part in self.parts:
-            scores += part.weight / total * to_unit_range(batch, part.score(batch))
+            scores += part.weight / total * to_unit_range(part.score(batch), batch.documents)
         return scores
 
 
@@ -65,7 +65,7 @@ class Boosted(Composite):
 
     def score(self, batch: Batch) -> Floats:
         scores = self.parts[0].score(batch)
-        lowest, highest = extremes(batch, scores)
+        lowest, highest = extremes(scores, batch.documents)
         lift = 2 * (highest - lowest.clip(max=0))
         return scores + np.where(lift > 0, lift, 1) * self._phrases_in(batch)
 

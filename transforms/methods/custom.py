@@ -1,13 +1,16 @@
 """A user's own function as a method."""
 
 import dataclasses
+import functools
 import inspect
 import pickle
 import site
+import sysconfig
 import threading
 import uuid
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -35,16 +38,9 @@ class Portable:
         return f"{self.name}@{self.nonce}"
 
     def __getstate__(self) -> dict[str, Any]:
-        module = inspect.getmodule(self.scorer)
-        installed = (*site.getsitepackages(), site.getusersitepackages())
         with _PICKLING:
-            loose = (
-                module is not None
-                and not (getattr(module, "__file__", None) or installed[0]).startswith(installed)
-                and module.__name__ not in cloudpickle.list_registry_pickle_by_value()
-            )
-            if loose:
-                cloudpickle.register_pickle_by_value(module)
+            if loose := _loose_module(self.scorer):
+                cloudpickle.register_pickle_by_value(loose)
             try:
                 return vars(self) | {"scorer": cloudpickle.dumps(self.scorer)}
             except (TypeError, pickle.PicklingError) as error:
@@ -54,10 +50,20 @@ class Portable:
                 ) from error
             finally:
                 if loose:
-                    cloudpickle.unregister_pickle_by_value(module)
+                    cloudpickle.unregister_pickle_by_value(loose)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, scorer=pickle.loads(state["scorer"]))
+
+
+def _loose_module(scorer: Scorer) -> ModuleType | None:
+    """The scorer's module, if it is not installed and cloudpickle would send only its name."""
+    module = inspect.getmodule(scorer.func if isinstance(scorer, functools.partial) else scorer)
+    if module is None or module.__name__ in cloudpickle.list_registry_pickle_by_value():
+        return None
+    installed = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages())
+    path = getattr(module, "__file__", None)
+    return module if path and not path.startswith(installed) else None
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

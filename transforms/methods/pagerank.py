@@ -10,7 +10,7 @@ from transforms.compiled import helper
 from transforms.options import fraction, option
 
 # The ranks are within about this much of the exact ones, in all, unless the steps run out.
-TOLERANCE = 1e-6
+TOLERANCE = 5e-6
 MAX_STEPS = 200
 
 
@@ -33,7 +33,7 @@ def pagerank(
     """Fill `ranks`, one for each node. `multiply(graph, x, out)` sets out to Wx, for weights W.
 
     With D the degrees, the ranks are proportional to Dy, where (D - damping W) y = 1 - damping.
-    That system is symmetric, so conjugate gradients solve it in a third of the walk's steps.
+    That system is symmetric, so conjugate gradients solve it in far fewer steps than the walk.
     """
     count = len(ranks)
     degrees, inverses, residual = room[0, :count], room[1, :count], room[2, :count]
@@ -44,11 +44,13 @@ def pagerank(
     for node in range(count):
         inverses[node] = 1 / degrees[node] if degrees[node] > 0 else 0.0
     multiply(graph, inverses, product)
-    # Equal ranks to begin with: each part of the graph then has its right total from the start.
+    # Equal ranks to begin with: each part of the graph then has its right total throughout.
+    total = 0.0
     for node in range(count):
         linked = degrees[node] > 0
         ranks[node] = 1.0 if linked else 1 - damping
         residual[node] = damping * (product[node] - 1) * linked
+        total += ranks[node]
 
     before = np.inf
     for _ in range(MAX_STEPS):
@@ -56,7 +58,7 @@ def pagerank(
         for node in range(count):
             error += abs(residual[node])
             size += residual[node] ** 2 * inverses[node]
-        if error <= TOLERANCE * (1 - damping) * count:
+        if error <= TOLERANCE * (1 - damping) * total:
             break
         for node in range(count):
             probe[node] = residual[node] * inverses[node] + size / before * probe[node]
@@ -69,9 +71,6 @@ def pagerank(
             ranks[node] += size / curvature * degrees[node] * probe[node]
             residual[node] -= size / curvature * product[node]
 
-    total = 0.0
-    for node in range(count):
-        total += ranks[node]
     for node in range(count):
         ranks[node] /= total
 

@@ -3,6 +3,8 @@
 import pickle
 import subprocess
 import sys
+import threading
+from functools import partial
 from importlib import import_module
 
 import pytest
@@ -54,11 +56,20 @@ def test_a_scorer_can_be_replaced_and_its_results_are_never_reused():
 def test_a_scorer_reaches_a_process_that_lacks_its_module(tmp_path, monkeypatch):
     (tmp_path / "loose_scorers.py").write_text(MODULE)
     monkeypatch.syspath_prepend(tmp_path)
-    register("mine", import_module("loose_scorers").longest)
-    sent = pickle.dumps(Summarizer(method="mine", sentences=1))
+    longest = import_module("loose_scorers").longest
+    register("mine", longest)
+    register("partly", partial(longest))
+    sent = pickle.dumps(Summarizer(method=["mine", "partly"], sentences=1))
     worker = f"import pickle, sys; print(*pickle.load(sys.stdin.buffer)([{TEXT!r}]))"
     printed = subprocess.check_output([sys.executable, "-c", worker], input=sent)
     assert printed.decode().strip() == LONGEST
+
+
+def test_a_scorer_that_cannot_be_sent_says_why():
+    lock = threading.Lock()
+    register("mine", lambda sentences: [lock.locked()] * len(sentences))
+    with pytest.raises(GistmillError, match=r"cannot be sent to the workers.*lock"):
+        pickle.dumps(Summarizer(method="mine"))
 
 
 def test_an_installed_package_can_offer_a_scorer(tmp_path, monkeypatch):
