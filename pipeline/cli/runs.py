@@ -3,6 +3,7 @@
 import click
 
 from pipeline.cli.flags import flags
+from pipeline.cli.tables import print_table
 
 
 @click.command()
@@ -19,6 +20,4 @@ def runs(out: str, options: object) -> None:
         counts = run.counts
         numbers = [counts.records, counts.rows, counts.rejected, counts.empty, run.duplicates]
         table.append([run.id, *map(str, numbers), str(run.reused_rows), f"{run.seconds:.1f}"])
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for name, *cells in table:
-        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+    print_table(table)

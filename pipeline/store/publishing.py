@@ -11,7 +11,7 @@ from pipeline.store.folder import Folder, LocalFolder, is_draft
 from pipeline.store.lock import Confirm
 from pipeline.store.manifest import FORMAT, MANIFEST, RUN_ID, RUNS, Part, Run, to_json
 from pipeline.store.output import CURRENT, LATEST, Output
-from pipeline.store.shards import StoredShard
+from pipeline.store.shards import WORK, StoredShard
 from transforms.errors import GistmillError
 
 MARKER = "_gistmill.json"
@@ -80,3 +80,4 @@ def prune(output: Output, keep_runs: int) -> None:
         folder.remove([f"{RUNS}/{id}/{MANIFEST}"])
         folder.remove_tree(f"{RUNS}/{id}", lambda name: _RUN_FILE.fullmatch(name) or is_draft(name))
     folder.remove(filter(is_draft, folder.sizes()))
+    folder.remove_tree(WORK, is_draft)

@@ -19,6 +19,9 @@ from pipeline.store import open_latest
 ROOT = Path(__file__).parents[2]
 WORDS = "harbour council bridge ferry winter budget engineer market river lantern orchard".split()  # noqa: SIM905
 
+# Or a cloud's client that finds no credentials would ask the machine's metadata service.
+os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
+
 
 class Outcome(NamedTuple):
     status: int
@@ -150,7 +153,6 @@ def minio(need, wait_for, tmp_path_factory):
         "AWS_ACCESS_KEY_ID": "test-user",
         "AWS_SECRET_ACCESS_KEY": "test-password",
         "AWS_DEFAULT_REGION": "us-east-1",
-        "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
         "MINIO_ROOT_USER": "test-user",
         "MINIO_ROOT_PASSWORD": "test-password",

@@ -35,7 +35,7 @@ ALONE = """if True:
 def alone(need):
     def run(*args):
         command = [need("unshare"), "--map-root-user", "--net", sys.executable, "-c", ALONE]
-        environment = os.environ | {"PYTHONPATH": str(ROOT), "NO_GCE_CHECK": "true"}
+        environment = os.environ | {"PYTHONPATH": str(ROOT)}
         return subprocess.run(
             [*command, *args], env=environment, capture_output=True, text=True, timeout=300
         )

@@ -30,6 +30,7 @@ def run_job(args, die_at, tally):
             os.kill(os.getpid(), signal.SIGKILL)
 
     if out.startswith("s3://"):
+        assert "127.0.0.1" in os.environ["AWS_ENDPOINT_URL"]
         from s3fs import S3FileSystem
 
         call = S3FileSystem._call_s3
@@ -55,7 +56,10 @@ for line in sys.stdin:
     order, start = json.loads(line), time.monotonic()
     steps_taken, tally = os.pipe()
     if not (child := os.fork()):
-        run_job(order["args"], order.get("step"), tally)
+        try:
+            run_job(order["args"], order.get("step"), tally)
+        finally:
+            os._exit(99)
     os.close(tally)
     if "seconds" in order:
         time.sleep(order["seconds"])

@@ -16,12 +16,6 @@ from pipeline.store import Output, open_latest
 @pytest.fixture
 def nights(summaries, spawn, corpus, tmp_path):
     """Play night after night on one OUT, killing each job at a moment that `choose` gives."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    killer = spawn(Path(__file__).with_name("killer.py"), **pipes)
-
-    def ask(order):
-        print(json.dumps(order), file=killer.stdin, flush=True)
-        return json.loads(killer.stdout.readline())
 
     def edit(night):
         for name in "ac":
@@ -35,6 +29,14 @@ def nights(summaries, spawn, corpus, tmp_path):
         wholes.append(summaries(corpus, tmp_path / f"undisturbed{night}", *options))
 
     def play(out, choose):
+        # Started only now, so that it inherits the S3 server's settings.
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        killer = spawn(Path(__file__).with_name("killer.py"), **pipes)
+
+        def ask(order):
+            print(json.dumps(order), file=killer.stdin, flush=True)
+            return json.loads(killer.stdout.readline())
+
         args = ["run", str(corpus), "-o", str(out), *options]
         for night in (1, 2, 3):
             edit(night)
