@@ -2,8 +2,10 @@
 
 import dataclasses
 import hashlib
+import pickle
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -87,6 +89,15 @@ class Unit:
     @property
     def records(self) -> int:
         return sum(part.piece.records for part in self.parts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Beam puts every unit through bz2 several times, which for 10,000 paths takes seconds.
+        fields = pickle.dumps((self.parts, self.kept, self.fingerprint))
+        return _unpack, (zlib.compress(fields),)
+
+
+def _unpack(packed: bytes) -> Unit:
+    return Unit(*pickle.loads(zlib.decompress(packed)))
 
 
 def digest(*values: object) -> str:

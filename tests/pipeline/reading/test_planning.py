@@ -1,6 +1,7 @@
 import gzip
 import os
 
+import fsspec
 import pytest
 
 from pipeline.reading import units
@@ -117,3 +118,14 @@ def test_small_files_are_packed_and_a_new_one_disturbs_few_packs(planned, write)
         assert titled == {"title" in batch.articles.column_names}
     write("in/201.csv", "id,text\n201,a\n")
     assert 1 <= len(set(fingerprints(planned())) - set(fingerprints(before))) <= 2
+
+
+def test_the_spool_may_be_remote(read, write, tmp_path):
+    path = write("a.csv.gz", gzip.compress(TABLE.encode()))
+    work = f"memory://{tmp_path.name}/out[1]"
+    for _ in range(2):
+        result = read(path, work=work, unit_bytes=50_000)
+        assert result.column("id") == [str(n) for n in range(10_000)]
+        result.plan.discard_spool()
+    fs, root = fsspec.core.url_to_fs(work)
+    assert fs.find(root) == [f"{root}/catalog.json"]
