@@ -21,6 +21,9 @@ COMMANDS: list[str] = [
     "run",
     "runs",
     "latest",
+    "report",
+    "export",
+    "sync",
     "evaluate",
     "download",
 ]

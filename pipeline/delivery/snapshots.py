@@ -1,0 +1,100 @@
+"""The stored rows of a run, read a few shards at a time."""
+
+import collections
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple, Self, TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pipeline.job.options import usable_cores
+from pipeline.store import Run
+from pipeline.store.folder import Folder, LocalFolder, open_folder
+from transforms.errors import GistmillError, UsageError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MOST_THREADS = 4  # Each holds a shard in memory.
+_DETAILS = ("language", "sentences")
+
+
+class ShardFile(NamedTuple):
+    name: str  # Below OUT.
+    digest: str
+    rows: range  # Their numbers in the whole run.
+
+
+@dataclasses.dataclass(frozen=True)
+class Snapshot:
+    shards: Sequence[ShardFile] = ()
+    duplicates: int = 0
+
+    @classmethod
+    def of(cls, run: Run, name_of: Callable[[str], str] | None = None) -> Self:
+        """`name_of` finds a shard by its digest, where it is not in the run's own folder."""
+        shards, first = [], 0
+        for ordinal, shard in enumerate(run.shards):
+            name = name_of(shard.digest) if name_of else run.file(ordinal)
+            shards.append(ShardFile(name, shard.digest, range(first, first + shard.counts.rows)))
+            first += shard.counts.rows
+        return cls(shards, run.duplicates)
+
+    @property
+    def rows(self) -> int:
+        return self.shards[-1].rows.stop if self.shards else 0
+
+
+def columns_of(folder: Folder, run: Run) -> tuple[list[str], list[str]]:
+    """All of a run's columns, and those that are sent unless --field chooses."""
+    columns = read_table(folder, run.file(0)).column_names
+    unusual = ("id", *_DETAILS) if run.options["details"] else ("id",)
+    return columns, [name for name in columns if name not in unusual]
+
+
+def folder_beside(out: Folder, url: str) -> Folder:
+    """A folder for other files than the job's. In OUT they would stop its readers and next run."""
+    folder = open_folder(url)
+    outer, inner = (
+        Path(each.root).resolve() if isinstance(each, LocalFolder) else Path(each.root)
+        for each in (out, folder)
+    )
+    if type(folder.fs) is type(out.fs) and inner.is_relative_to(outer):
+        raise UsageError(f"{out.shown()} is for the job alone.\nGive a place outside it with -o.")
+    return folder
+
+
+def read_file(folder: Folder, name: str) -> bytes:
+    if (content := folder.read(name)) is None:
+        raise GistmillError(
+            f"{folder.shown(name)} is missing.\n"
+            "If its run was pruned just now, try again, or keep more with --keep-runs."
+        )
+    return content
+
+
+def read_table(folder: Folder, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+    """A Parquet file, or as many of `columns` as it has."""
+    content = pa.BufferReader(read_file(folder, name))
+    try:
+        return pq.ParquetFile(content).read(columns, use_threads=False)
+    except (pa.ArrowInvalid, OSError) as error:
+        raise GistmillError(
+            f"{folder.shown(name)} is damaged: {error}\nRestore it, or run the job with --force."
+        ) from error
+
+
+def ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`, with the next few results being made meanwhile on other cores."""
+    threads = min(usable_cores(), _MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        waiting: collections.deque[Future[R]] = collections.deque()
+        for item in items:
+            waiting.append(pool.submit(function, item))
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
