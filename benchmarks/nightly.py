@@ -3,7 +3,7 @@
     python benchmarks/nightly.py CORPUS.parquet [workers night rows files] [-- OPTIONS FOR run]
 
 CORPUS needs a `text` column. Times leave out start-up: each case runs in a fresh process, after a
-ten-row job has loaded the libraries there.
+ten-row job has loaded the libraries there, and the time of a second ten-row job is taken off.
 """
 
 import argparse
@@ -71,10 +71,13 @@ class Bench:
 
     def measure(self, label: str, name: str, *options: object) -> Cost:
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
-            for folder, more in (("tiny", ["--force"]), (name, options)):
+            costs = []
+            for folder, more in (*2 * [("tiny", ["--force"])], (name, options)):
                 source = self.scratch / folder
                 args = [source, "-o", f"{source}-out", *self.options, *more]
-                cost = process.submit(run, *args).result()
+                costs.append(process.submit(run, *args).result())
+        _, tiny, whole = costs
+        cost = Cost(whole.wall - tiny.wall, whole.cpu - tiny.cpu, whole.peak_mb)
         shards = len(list(self.scratch.glob(f"{name}-out/current/*.parquet")))
         print(f"{label:36} {cost}  {shards:4} output files", flush=True)
         return cost
@@ -105,11 +108,12 @@ class Bench:
         print(f"  ten times the rows take {ten.wall / one.wall:.1f} times as long")
 
     def files(self) -> None:
-        self.write("few", range(4), 25_000)
-        self.write("many", range(10_000), 10)
-        few = self.measure("4 files of 25,000", "few")
-        many = self.measure("10,000 files of 10", "many")
-        print(f"  small files run at {few.wall / many.wall:.2f} of the rate")
+        for rows in (10, 50):
+            self.write("few", range(4), 2500 * rows)
+            self.write("many", range(10_000), rows)
+            few = self.measure(f"4 files of {2500 * rows:,}", "few")
+            many = self.measure(f"10,000 files of {rows}", "many")
+            print(f"  small files run at {few.wall / many.wall:.2f} of the rate")
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 """Running the graph: in this process, on Dask, or on any other Beam runner."""
 
 import contextlib
-import logging
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -121,7 +120,9 @@ def _flags(options: JobOptions, workers: int) -> Iterator[list[str]]:
         # The other modes listen on every interface, without authentication.
         yield ["--direct_running_mode=in_memory", f"--direct_num_workers={workers}"]
     elif options.runner_kind == DASK:
-        with _dask_scheduler(options.scheduler, workers) as address:
+        from pipeline.job.dask_cluster import scheduler_address
+
+        with scheduler_address(options.scheduler, workers) as address:
             yield [
                 f"--dask_client_address={address}",
                 f"--dask_connection_timeout={_CONNECT_SECONDS}",
@@ -129,30 +130,6 @@ def _flags(options: JobOptions, workers: int) -> Iterator[list[str]]:
             ]
     else:
         yield ["--no_save_main_session"]
-
-
-@contextlib.contextmanager
-def _dask_scheduler(address: str | None, workers: int) -> Iterator[str]:
-    import distributed
-
-    # Dask logs tracebacks through a handler of its own. Ours decides what is shown.
-    logger = logging.getLogger("distributed")
-    logger.handlers, logger.propagate = [], True
-    if address:
-        yield address
-        return
-    with distributed.LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        processes=True,
-        # Left to itself, Dask serves its dashboards to the whole network.
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
-        silence_logs=logging.CRITICAL,
-        preload=["pipeline.job.dask_worker"],
-    ) as cluster:
-        yield cluster.scheduler_address
 
 
 def _runner(options: JobOptions) -> PipelineRunner:

@@ -42,15 +42,15 @@ class Folder:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker connects with its own credentials.
-        return open_folder, (self._url,)
+        return open_folder, (self.url(),)
 
     def path(self, name: str) -> str:
         """What `self.fs` calls a file."""
-        return f"{self.root}/{name}" if name else self.root
+        return f"{self.root}/{name}" if name else self.root or "/"
 
     def url(self, name: str = "") -> str:
         """An absolute path or URL. It may hold credentials: people are given `shown`."""
-        return f"{self._url}/{name}" if name else self._url
+        return f"{self._url}/{name}" if name else self._url or "/"
 
     def shown(self, name: str = "") -> str:
         return redact(self.url(name))
