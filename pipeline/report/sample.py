@@ -46,12 +46,17 @@ def summarize_and_sample(summarizer: Summarizer, articles: pa.Table) -> tuple[pa
     summarized = watched.table(articles)
     lengths, counts = np.unique(pc.utf8_length(summarized["summary"]), return_counts=True)
     shown = [
-        {name: summarized[name][row].as_py() for name in ("id", "title", "summary")}
+        {name: _shortened(summarized[name][row]) for name in ("id", "title", "summary")}
         | {"pieces": pieces}
         for row, pieces in watcher.pieces.items()
     ]
     columns = [lengths], [counts], [watcher.tenths], [shown]
     return summarized, pa.table(list(columns), schema=SAMPLE_SCHEMA)
+
+
+def _shortened(value: pa.Scalar) -> str | None:
+    text = value.as_py()
+    return text[:_GAP_BYTES] + _CUT if text and len(text) > _GAP_BYTES else text
 
 
 class _Watcher:
