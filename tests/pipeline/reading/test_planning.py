@@ -122,7 +122,7 @@ def test_small_files_are_packed_and_a_new_one_disturbs_few_packs(planned, write)
 
 def test_the_spool_may_be_remote(read, write, tmp_path):
     path = write("a.csv.gz", gzip.compress(TABLE.encode()))
-    work = f"memory://{tmp_path.name}/out[1]"
+    work = f"memory://{tmp_path.name}/work"
     for _ in range(2):
         result = read(path, work=work, unit_bytes=50_000)
         assert result.column("id") == [str(n) for n in range(10_000)]
