@@ -36,6 +36,8 @@ class Columns(NamedTuple):
 
 def partition_values(file: InputFile) -> dict[str, str | None]:
     """The columns that Hive's folders, such as `lang=de/`, add to a file."""
+    if "=" not in file.path:
+        return {}
     pairs = (folder.split("=", 1) for folder in file.path.split("/")[:-1] if "=" in folder)
     return {unquote(key): None if value == _HIVE_NULL else unquote(value) for key, value in pairs}
 

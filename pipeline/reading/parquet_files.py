@@ -6,7 +6,7 @@ import itertools
 import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -25,29 +25,37 @@ _MIN_SPOOLED_UNITS, _MAX_GROUP_UNITS = 3, 32
 _ROW_BYTES = 32
 _SAMPLE_ROWS = 32
 _SMALL_BYTES = 1 << 20
+_UNVIEWED = {pa.string_view().id: pa.string(), pa.binary_view().id: pa.binary()}
 
 
 def survey_file(survey: Survey) -> Layout:
     with _open(survey.file) as (parquet, in_place):
-        schema, metadata = parquet.schema_arrow, parquet.metadata
+        metadata = parquet.metadata
         if not metadata.num_rows:
             return Layout((), {}, None, [])
-        columns = choose_columns(schema.names, survey.file, survey.options)
-        _check_types(schema, columns, survey.file)
-        names = [name for name in columns.used if name in schema.names]
+        schema = parquet.schema_arrow
+        stored = tuple(schema.names)
+        columns = choose_columns(stored, survey.file, survey.options)
+        types = {name: _plain(schema.field(name).type) for name in columns.used if name in stored}
+        _check_types(types, columns, survey.file)
+        leaves = _leaves(parquet, types)
         pieces: list[Piece] = []
-        for group, size in enumerate(_group_sizes(parquet, names)):
-            piece = Piece(group, group + 1, metadata.row_group(group).num_rows, size)
+        for piece in _row_groups(parquet, leaves):
             if not in_place or _is_too_large(survey, piece, metadata.num_rows):
-                pieces += _spool_group(survey, parquet, group, names)
-            elif pieces and not pieces[-1].spooled and pieces[-1].size + size <= units.UNIT_BYTES:
+                pieces += _spool_group(survey, parquet, piece.start, leaves)
+            elif pieces and _can_join(pieces[-1], piece):
                 last = pieces.pop()
-                records = last.records + piece.records
-                pieces.append(Piece(last.start, piece.stop, records, last.size + size))
+                records, size = last.records + piece.records, last.size + piece.size
+                pieces.append(Piece(last.start, piece.stop, records, size))
             elif piece.records:
                 pieces.append(piece)
-    types = {name: _plain(schema.field(name).type) for name in columns.kept if name in names}
-    return Layout(tuple(schema.names), types, None, pieces)
+    return Layout(
+        stored, {name: types[name] for name in types if name in columns.kept}, None, pieces
+    )
+
+
+def _can_join(piece: Piece, following: Piece) -> bool:
+    return not piece.spooled and piece.size + following.size <= units.UNIT_BYTES
 
 
 def _is_too_large(survey: Survey, group: Piece, file_records: int) -> bool:
@@ -58,24 +66,25 @@ def _is_too_large(survey: Survey, group: Piece, file_records: int) -> bool:
 
 
 def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Records]:
-    batches = (batch for part in parts for batch in _read_part(part))
+    used = parts[0].columns.used
+    batches = (batch for part in parts for batch in _read_part(part, used))
     for batch in _joined(batches):
         columns = dict(zip(batch.schema.names, batch.columns, strict=True))
         yield Records(len(batch), columns, {}, functools.partial(_content, batch))
 
 
-def _read_part(part: Part) -> Iterator[pa.RecordBatch]:
+def _read_part(part: Part, used: list[str]) -> Iterator[pa.RecordBatch]:
     with (part.copy or part.file).reading():
         if part.copy:
             yield from pa.ipc.open_stream(part.copy.read(0, part.piece.spooled))
         else:
             with _open(part.file) as (parquet, _):
                 groups = range(part.piece.start, part.piece.stop)
-                yield from _batches(parquet, groups, part.columns.used)
+                yield from _batches(parquet, groups, _leaves(parquet, used))
 
 
 @contextlib.contextmanager
-def _open(file: InputFile) -> Iterator[tuple[pq.ParquetFile, bool]]:
+def _open(file: InputFile) -> Iterator[tuple[pq.ParquetReader, bool]]:
     """The file, and whether it is read in place rather than from a temporary copy."""
     with contextlib.ExitStack() as stack:
         source = stack.enter_context(file.open())
@@ -90,8 +99,15 @@ def _open(file: InputFile) -> Iterator[tuple[pq.ParquetFile, bool]]:
             source = stack.enter_context(_on_disk(pa.input_stream(source, file.compression)))
         # Without a buffer, Arrow would load each column of a row group whole.
         buffer_size = (1 if file.is_local else 8) << 20 if source.size() > _SMALL_BYTES else 0
-        settings = {"pre_buffer": False, "page_checksum_verification": True}
-        parquet = pq.ParquetFile(source, buffer_size=buffer_size, **settings)
+        # ParquetFile wraps this reader, costs more for each file and cannot resize its batches.
+        parquet = pq.ParquetReader()
+        parquet.open(
+            source,
+            buffer_size=buffer_size,
+            pre_buffer=False,
+            page_checksum_verification=True,
+            arrow_extensions_enabled=True,
+        )
         yield parquet, file.can_seek and not is_packed
 
 
@@ -103,19 +119,23 @@ def _on_disk(stream: pa.NativeFile) -> Iterator[pa.NativeFile]:
         yield pa.PythonFile(copy, mode="r")
 
 
-def _check_types(schema: pa.Schema, columns: Columns, file: InputFile) -> None:
+def _leaves(parquet: pq.ParquetReader, names: Container[str]) -> list[int]:
+    """Parquet stores a nested column as several."""
+    return [leaf for leaf, path in enumerate(parquet.column_paths) if path[0] in names]
+
+
+def _check_types(types: dict[str, pa.DataType], columns: Columns, file: InputFile) -> None:
     for name in columns.roles:
-        if name in schema.names and pa.types.is_nested(type := schema.field(name).type):
+        if name in types and pa.types.is_nested(type := types[name]):
             raise GistmillError(
                 f"The column {name!r} of {file.shown} holds {type}, not text.\n"
                 "Name another with --text-column, --title-column or --id-column."
             )
 
 
-def _group_sizes(parquet: pq.ParquetFile, names: list[str]) -> Iterator[int]:
-    """About how many bytes each row group's columns in use take once decoded."""
+def _row_groups(parquet: pq.ParquetReader, leaves: list[int]) -> Iterator[Piece]:
+    """Each row group, with about the size that these columns have once decoded."""
     metadata = parquet.metadata
-    leaves = [leaf for leaf, path in enumerate(parquet.reader.column_paths) if path[0] in names]
     row_bytes = None
     for number in range(metadata.num_row_groups):
         group = metadata.row_group(number)
@@ -123,30 +143,32 @@ def _group_sizes(parquet: pq.ParquetFile, names: list[str]) -> Iterator[int]:
         # The metadata counts a repeated value once, so rows that look short may not be.
         if group.num_rows > 1024 and size < 1024 * group.num_rows:
             if row_bytes is None:
-                sample = next(_batches(parquet, range(number, number + 1), names))
+                sample = next(_batches(parquet, range(number, number + 1), leaves))
                 row_bytes = sample.nbytes // len(sample)
             size = max(size, row_bytes * group.num_rows)
-        yield size + _ROW_BYTES * group.num_rows
+        yield Piece(number, number + 1, group.num_rows, size + _ROW_BYTES * group.num_rows)
 
 
-def _batches(parquet: pq.ParquetFile, groups: range, names: list[str]) -> Iterator[pa.RecordBatch]:
+def _batches(
+    parquet: pq.ParquetReader, groups: range, leaves: list[int]
+) -> Iterator[pa.RecordBatch]:
     """Batches of bounded size. Arrow counts in rows, so each is sized by the one before."""
     rows = _SAMPLE_ROWS
-    for batch in parquet.iter_batches(rows, groups, names, use_threads=False):
-        if any(_plain(type) != type for type in batch.schema.types):
+    for batch in parquet.iter_batches(rows, groups, leaves, use_threads=False):
+        if any(_plain(type) is not type for type in batch.schema.types):
             plain = [column.cast(_plain(column.type)) for column in batch.columns]
             batch = pa.record_batch(plain, names=batch.schema.names)
         yield batch
         fitting = len(batch) * units.UNIT_BYTES // (batch.get_total_buffer_size() + 1)
         rows = max(1, min(fitting, 2048))
-        parquet.reader.set_batch_size(rows)
+        parquet.set_batch_size(rows)
 
 
 def _plain(type: pa.DataType) -> pa.DataType:
     """A type without the ways of storing it that differ from file to file."""
     if pa.types.is_dictionary(type):
         return type.value_type
-    return {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}.get(type, type)
+    return _UNVIEWED.get(type.id, type)
 
 
 def _joined(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -164,9 +186,9 @@ def _joined(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
 
 
 def _spool_group(
-    survey: Survey, parquet: pq.ParquetFile, group: int, names: list[str]
+    survey: Survey, parquet: pq.ParquetReader, group: int, leaves: list[int]
 ) -> Iterator[Piece]:
-    batches = _joined(_batches(parquet, range(group, group + 1), names))
+    batches = _joined(_batches(parquet, range(group, group + 1), leaves))
     for number, batch in enumerate(batches):
         sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, batch.schema) as writer:

@@ -150,3 +150,9 @@ def test_strings_from_other_writers(read, shared):
                 assert texts == table[field.name].cast(pa.string()).to_pylist(), path.name
                 checked += 1
     assert checked > 20
+
+
+def test_nested_columns_are_kept_whole(read, save):
+    row = {"by": {"name": "A", "tags": ["x"]}, "unused": {"a": 1, "b": 2}, "text": "a", "id": "1"}
+    path = save("a.parquet", {name: [value] for name, value in row.items()})
+    assert read(path, keep_columns="by").articles == [{"id": "1", "text": "a", "by": row["by"]}]
