@@ -35,12 +35,12 @@ class Cost(NamedTuple):
         return f"{self.wall:7.2f} s  CPU {self.cpu:7.2f} s  peak {self.peak_mb:4.0f} MB"
 
 
-def run(*args: object) -> Cost:
+def timed(*args: object) -> Cost:
     quiet_libraries()
     wall, cpu = time.perf_counter(), time.process_time()
-    with contextlib.redirect_stderr(io.StringIO()) as log:
+    with contextlib.redirect_stderr(io.StringIO()) as log, contextlib.redirect_stdout(log):
         try:
-            gistmill(["run", *map(str, args)])
+            gistmill(list(map(str, args)))
         except SystemExit as end:
             if end.code:
                 raise RuntimeError(log.getvalue()) from None
@@ -75,7 +75,7 @@ class Bench:
             for folder, more in (*2 * [("tiny", ["--force"])], (name, options)):
                 source = self.scratch / folder
                 args = [source, "-o", f"{source}-out", *self.options, *more]
-                costs.append(process.submit(run, *args).result())
+                costs.append(process.submit(timed, "run", *args).result())
         _, tiny, whole = costs
         cost = Cost(whole.wall - tiny.wall, whole.cpu - tiny.cpu, whole.peak_mb)
         shards = len(list(self.scratch.glob(f"{name}-out/current/*.parquet")))
