@@ -4,6 +4,7 @@ Each line of input is JSON: the arguments, and the change to OUT before which th
 seconds after which it does. Each answer is its exit code, its changes and its seconds.
 """
 
+import importlib
 import itertools
 import json
 import os
@@ -51,6 +52,8 @@ def run_job(args, die_at, tally):
 
 quiet_libraries()
 pipeline.reading.units.UNIT_BYTES = 16_384  # As the `corpus` fixture sets it.
+if "AWS_ENDPOINT_URL" in os.environ:
+    importlib.import_module("s3fs")
 Summarizer().warm_up()  # Not by a run: Beam's idle threads would be missing after a fork.
 for line in sys.stdin:
     order, start = json.loads(line), time.monotonic()

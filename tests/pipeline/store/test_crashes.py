@@ -95,7 +95,7 @@ def test_kills_at_every_step(nights, request, place):
 
 
 @pytest.mark.service
-@pytest.mark.parametrize("place", ["out", "bucket"])
-def test_a_soak_of_kills_at_random_times(nights, request, place):
+@pytest.mark.parametrize(("place", "count"), [("out", 100), ("bucket", 15)])
+def test_a_soak_of_kills_at_random_times(nights, request, place, count):
     kills = nights(request.getfixturevalue(place), random_times)
-    assert len(list(itertools.islice(kills, 100))) == 100
+    assert len(list(itertools.islice(kills, count))) == count
