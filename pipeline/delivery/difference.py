@@ -62,12 +62,12 @@ class Baseline:
 
     @classmethod
     def between(cls, earlier: Run, run: Run) -> "Baseline":
-        # An id that was rejected then, and is absent now, has never been reported as gone.
+        # An id that was rejected then, and is absent now, may have been a row before that.
         keys = {shard.key for shard in run.shards}
         files = [
             IdFile(earlier.file(ordinal, Part.REJECTS), Kind.KNOWN, shard.counts.rejected)
             for ordinal, shard in enumerate(earlier.shards)
-            if shard.counts.rejected and shard.key not in keys
+            if earlier.previous and shard.counts.rejected and shard.key not in keys
         ]
         return cls(Snapshot.of(earlier), files)
 

@@ -10,6 +10,7 @@ from pipeline.delivery.documents import ID_RULES, Documents
 from pipeline.delivery.json_text import bytes_of, concat, values
 from pipeline.delivery.options import JSONL, PREVIOUS, ExportOptions
 from pipeline.delivery.snapshots import ShardFile, Snapshot, ahead, columns_of, folder_beside
+from pipeline.messages import say
 from pipeline.store import Output, Run
 from pipeline.store.folder import Folder, is_draft
 from pipeline.store.manifest import to_json
@@ -101,7 +102,10 @@ def _write_gone(
     def accepted() -> Iterator[Strings]:
         """One id that an engine refuses, and so cannot have, would fail its whole file."""
         for group in difference.gone:
-            yield group["id"].filter(documents.accepts(group["id"]))
+            ids = group["id"].filter(documents.accepts(group["id"]))
+            if refused := len(group) - len(ids):
+                say(f"Left out {refused:,} ids that are gone: {ID_RULES[documents.format]}.")
+            yield ids
 
     if documents.format != JSONL:
         return _write(target, "gone-{:06}.ndjson", map(documents.deletions, accepted()), limit)

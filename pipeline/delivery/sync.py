@@ -27,7 +27,7 @@ from pipeline.delivery.options import OPENSEARCH, SyncOptions
 from pipeline.delivery.snapshots import ShardFile, ahead, columns_of, read_table
 from pipeline.job.progress import LOG_SECONDS
 from pipeline.messages import say
-from pipeline.store import Output
+from pipeline.store import Output, Run
 from pipeline.store.folder import open_folder
 from pipeline.store.lock import locked
 from pipeline.store.manifest import new_run_id
@@ -42,16 +42,17 @@ _SENT, _DELETED, _SKIPPED, _FAILED = "sent", "deleted", "not in the index", "fai
 
 def sync_run(output: Output, options: SyncOptions) -> str:
     """Returns the closing account. Each id that failed is printed as a line of JSON."""
-    refuse_positional_ids("sync", output.latest())
+    run = output.latest()
+    refuse_positional_ids("sync", run)
     with contextlib.closing(Index(options)) as index:
         ledger = Ledger(output.folder, options.url, options.index)
         with locked(open_folder(output.folder.url(ledger.home)), new_run_id(datetime.now(UTC))):
-            return _Sync(output, index, ledger, options).deliver()
+            return _Sync(run, index, ledger, options).deliver()
 
 
 class _Sync:
-    def __init__(self, output: Output, index: Index, ledger: Ledger, options: SyncOptions) -> None:
-        self.folder, self.run = output.folder, output.latest()
+    def __init__(self, run: Run, index: Index, ledger: Ledger, options: SyncOptions) -> None:
+        self.folder, self.run = ledger.folder, run
         self.index, self.ledger, self.options = index, ledger, options
         self.documents = Documents.chosen(OPENSEARCH, options, *columns_of(self.folder, self.run))
         self.tally = Counter[str]()

@@ -81,6 +81,7 @@ def test_safe_ids_stand_beside_the_originals(corpus, night, export):
     corpus.write_rows("z", URLS[1:])
     night()
     assert export("--safe-ids", "--since=previous") == [[], [keys[:1]]]
+    assert export("--since=previous") == [[], []]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
+import contextlib
+import itertools
 import json
 import random
 import shutil
 
 import pytest
 
-from pipeline.store.folder import open_folder
+from pipeline.store.folder import Folder, open_folder
 from pipeline.store.lock import locked
 
 
@@ -178,6 +180,38 @@ def test_finished_legs_are_not_sent_again(night, server, sync, monkeypatch):
     server.meddle = None
     sync()
     assert (server.sent, server.documents()) == (list(rows)[15:], rows)
+
+
+@pytest.mark.parametrize("server", ["model"], indirect=True)
+@pytest.mark.service
+def test_a_sync_may_die_at_any_change_to_its_ledger(corpus, night, server, sync, monkeypatch):
+    class Death(BaseException):
+        pass
+
+    def dying_at(step):
+        changes, attempt = itertools.count(), Folder._attempt
+
+        def dying(self, verb, *rest, **more):
+            if verb in ("write", "delete") and next(changes) >= step:
+                raise Death
+            return attempt(self, verb, *rest, **more)
+
+        return dying
+
+    night()
+    sync()
+    for step in itertools.count():
+        corpus.write_rows("e", [("a-0", "T", "Edited."), (f"new-{step}", "T", "Added.")])
+        night("--keep-runs=1")
+        with monkeypatch.context() as patch, contextlib.suppress(Death):
+            patch.setattr(Folder, "_attempt", dying_at(step))
+            sync("--delete-missing")
+            break
+        corpus.write_rows("e", [(f"other-{step}", "T", "Added.")])
+        rows = night("--keep-runs=1")
+        sync("--delete-missing")
+        assert server.documents() == rows
+    assert step > 6
 
 
 def test_the_ledger_is_guarded(corpus, night, sync, out):
