@@ -16,15 +16,7 @@ from pipeline.reading.byte_runs import (
     skip_mark,
     skip_spaces,
 )
-from pipeline.reading.rows import (
-    BEGIN,
-    END,
-    FILLED,
-    FIRST_CELL,
-    MALFORMED,
-    Rows,
-    split,
-)
+from pipeline.reading.rows import Rows, set_record, split
 from pipeline.reading.units import Dialect
 from transforms.compiled import helper, kernel
 
@@ -96,9 +88,7 @@ def _split(
             break
         # A lone "" is how a table of one column writes an empty text.
         if (filled or (quoted and cell == cells + 1)) and not _equals(data, begin, at, header):
-            records[count, BEGIN], records[count, END] = begin, at
-            records[count, FIRST_CELL], records[count, FILLED] = cells, filled
-            records[count, MALFORMED] = stray
+            set_record(records[count], begin, at, cells, filled, stray)
             count, cells = count + 1, cell
         begin = min(at + 1, size)
     return count, cells, begin, False

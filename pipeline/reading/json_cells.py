@@ -16,7 +16,7 @@ from pipeline.reading.byte_runs import (
     is_blank,
     skip_mark,
 )
-from pipeline.reading.rows import BEGIN, END, FILLED, FIRST_CELL, MALFORMED, Rows, split
+from pipeline.reading.rows import Rows, set_record, split
 from transforms.compiled import helper, kernel
 
 # What a cell was. Only a string is changed: any other value keeps its spelling.
@@ -61,9 +61,7 @@ def _split(
         if not is_blank(data, skip_mark(data, begin), end):
             malformed = at == _FAILED or not is_blank(data, at, end)
             cell = cells if malformed else cell
-            records[count, BEGIN], records[count, END] = begin, end
-            records[count, FIRST_CELL], records[count, FILLED] = cells, cell - cells
-            records[count, MALFORMED] = malformed
+            set_record(records[count], begin, end, cells, cell - cells, malformed)
             count, cells = count + 1, cell
         begin = min(end + 1, size)
     return count, cells, begin, False

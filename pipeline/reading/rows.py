@@ -6,9 +6,19 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from transforms.compiled import helper
+
 # The columns of `Rows.records`: the record's range of bytes, its first cell, how many of its
 # cells come before the blank ones at its end, and whether it is malformed.
 BEGIN, END, FIRST_CELL, FILLED, MALFORMED = range(5)
+
+
+@helper
+def set_record(
+    record: np.ndarray, begin: int, end: int, first_cell: int, filled: int, malformed: bool
+) -> None:
+    record[BEGIN], record[END], record[FIRST_CELL] = begin, end, first_cell
+    record[FILLED], record[MALFORMED] = filled, malformed
 
 
 class Rows(NamedTuple):
