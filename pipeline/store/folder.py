@@ -35,7 +35,7 @@ def open_folder(url: str | os.PathLike[str]) -> "Folder":
 
 
 class Folder:
-    """A folder on a file system that can rename a file."""
+    """A folder on any file system. The subclasses know more of theirs."""
 
     def __init__(self, fs: AbstractFileSystem, root: str, url: str) -> None:
         self.fs, self.root, self._url = fs, root.rstrip("/"), url.rstrip("/")
@@ -119,8 +119,11 @@ class Folder:
     def _write(self, name: str, content: bytes) -> None:
         path = self.path(name)
         self.fs.makedirs(posixpath.dirname(path), exist_ok=True)
-        self.fs.pipe_file(draft := _draft_of(path), content)
-        self.fs.mv(draft, path)
+        if type(self.fs).mv is AbstractFileSystem.mv:
+            self.fs.pipe_file(path, content)  # It cannot rename: that `mv` copies, and globs.
+        else:
+            self.fs.pipe_file(draft := _draft_of(path), content)
+            self.fs.mv(draft, path)
 
     def _copy(self, source: str, name: str) -> None:
         self._write(name, self._read(source))

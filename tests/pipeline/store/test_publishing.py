@@ -47,7 +47,7 @@ def test_pruning_keeps_the_newest_runs_and_whatever_is_not_ours(summaries, corpu
         rows = summaries(corpus, out, "--keep-runs", 2)
         ids.append(Output(out).latest().id)
     assert [run.id for run in Output(out).history()] == [ids[3], ids[2]]
-    assert {path.parent.name for path in out.rglob("*.parquet")} == {ids[3], ids[2]}
+    assert {path.relative_to(out).parts[1] for path in out.rglob("*.parquet")} == {ids[3], ids[2]}
     assert all(path.exists() for path in theirs)
     assert summaries(corpus, out, "--keep-runs", 1) == rows
 
@@ -84,7 +84,7 @@ def test_a_disk_without_links_still_has_a_commit(summaries, corpus, out, monkeyp
 
 
 def test_any_fsspec_file_system_can_hold_the_output(summaries, corpus, out):
-    url = f"memory://{uuid.uuid4()}/out"
+    url = f"memory://{uuid.uuid4()}/out[1]"
     assert summaries(corpus, url) == summaries(corpus, url) == summaries(corpus, out)
     assert [run.reused_rows for run in Output(url).history()] == [20, 0]
 
