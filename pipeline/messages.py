@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import sys
+from contextlib import AbstractContextManager
 
 from transforms.errors import GistmillError
 
@@ -34,6 +35,12 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     print(printable(redact(message)), file=sys.stderr, flush=True)
+
+
+def announcing_compilation() -> AbstractContextManager[None]:
+    from transforms.compiled import on_first_compilation
+
+    return on_first_compilation(lambda: say("Compiling, which only the first run has to do."))
 
 
 def describe(error: BaseException) -> str:

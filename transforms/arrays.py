@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from transforms.compiled import kernel
+from transforms.compiled import helper, kernel
 from transforms.errors import UsageError
 
 Bytes = NDArray[np.uint8]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Hashes = NDArray[np.uint64]
 Ids = NDArray[np.uint32]  # Unsigned, which spares Numba its test for a negative index.
 Ints = NDArray[np.int64]
@@ -106,9 +107,26 @@ def _join(
         offsets[group + 1] = size
 
 
+@helper
+def span(groups: Offsets, group: int) -> range:
+    """The items of a group, as unsigned indexes, which Numba uses without testing their sign."""
+    return range(np.uint64(groups[group]), np.uint64(groups[group + 1]))
+
+
 def group_sums(values: NDArray[Any], groups: Offsets) -> Floats:
     """The sum of each group's values, added in order so that neighbours cannot affect it."""
-    return np.asarray(np.bincount(owners(groups), values, len(groups) - 1), np.float64)
+    sums = np.zeros(len(groups) - 1)
+    _add_groups(np.ascontiguousarray(values, np.float64), groups, sums)
+    return sums
+
+
+@kernel
+def _add_groups(values: Floats, groups: Offsets, sums: Floats) -> None:
+    for group in range(len(sums)):
+        total = 0.0
+        for item in span(groups, group):
+            total += values[item]
+        sums[group] = total
 
 
 def owners(groups: Offsets) -> Ints:

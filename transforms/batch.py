@@ -1,24 +1,40 @@
 """A batch of articles, cleaned and split, with what methods derive from it made on demand."""
 
 import dataclasses
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from transforms.arrays import Bools, Bytes, Ints, Offsets, Strings, as_strings, owners, strings_of
+from transforms.arrays import (
+    Bools,
+    Bytes,
+    Floats,
+    Ints,
+    Offsets,
+    Strings,
+    as_strings,
+    owners,
+    strings_of,
+)
 from transforms.compiled import kernel
-from transforms.text.characters import UNSPACED, count_characters, kind_at
+from transforms.salience.model import Model
+from transforms.salience.vocabulary import IDF
+from transforms.text.characters import UNSPACED, count_characters, decode, kind_of, lowercase
 from transforms.text.cleaning import Texts, clean, fold
 from transforms.text.cutting import count_words
-from transforms.text.hashing import EMPTY_HASH
+from transforms.text.hashing import EMPTY_HASH, extend
 from transforms.text.language import DETECT, find_languages
 from transforms.text.lexicon import STOP, Lexicon, roles_of
 from transforms.text.lines import lift_headlines, unwrap
 from transforms.text.markup import strip_markup
 from transforms.text.punkt import split_with_punkt
 from transforms.text.sentences import Sentences, split
-from transforms.text.terms import Terms, read_letter, vectorize
+from transforms.text.terms import Terms, pair_up, vectorize
+
+Derived = TypeVar("Derived")
 
 
 @dataclasses.dataclass
@@ -28,7 +44,8 @@ class Batch:
     sentences: Sentences
     titles: Texts  # empty where a document has none
     languages: Ints  # [document] an index into LANGUAGES
-    lexicon: Lexicon
+    model: Model
+    _derived: dict[Any, Any] = dataclasses.field(default_factory=dict, init=False)
 
     @property
     def documents(self) -> Offsets:
@@ -40,9 +57,21 @@ class Batch:
         return vectorize(self.sentences)
 
     @cached_property
-    def title_terms(self) -> Terms:
-        """The terms of the titles, each title being one sentence."""
-        return vectorize(Sentences(*self.titles, np.arange(len(self.languages) + 1)))
+    def stems(self) -> Terms:
+        """As `terms`, with the same tokens, but with the forms of a word taken together."""
+        return vectorize(self.sentences, stemmed=True)
+
+    @cached_property
+    def pairs(self) -> Terms:
+        """Adjacent stems."""
+        return pair_up(self.stems, self.documents)
+
+    def corpus_idf(self) -> Floats:
+        """Each term's inverse document frequency in the model's corpus."""
+        rows = self.model.stems.rows(self.stems, self.languages)
+        return self.model.stems.values[rows[self.stems.tokens[self.terms.firsts]], IDF].astype(
+            float
+        )
 
     @cached_property
     def chars(self) -> Ints:
@@ -68,8 +97,16 @@ class Batch:
             languages = np.full_like(languages, stop_words)
         content = np.empty(len(self.terms.hashes), np.bool_)
         unwanted = 0 if stop_words is None else STOP
-        _find_content(self.sentences.text, self.terms, self.lexicon, languages, unwanted, content)
+        _find_content(
+            self.sentences.text, self.terms, self.model.lexicon, languages, unwanted, content
+        )
         return content
+
+    def derived(self, make: Callable[["Batch"], Derived]) -> Derived:
+        """`make(batch)`, computed once for this batch."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return self._derived[make]
 
     def per_sentence(self, values: np.ndarray) -> np.ndarray:
         """A value of each document, repeated for each of its sentences."""
@@ -84,11 +121,12 @@ def prepare(
     titles: Strings | None,
     codes: Strings | None,
     *,
-    lexicon: Lexicon,
+    model: Model,
     language: int = DETECT,
     punkt: bool = False,
 ) -> tuple[Batch, Texts | None]:
     """Clean and split articles. Returns the batch and, if titles were given, those alone."""
+    lexicon = model.lexicon
     bodies, page_titles = clean(texts)
     languages = find_languages(bodies, lexicon, codes, language)
     unwrap(bodies, languages, lexicon)
@@ -99,7 +137,7 @@ def prepare(
     all_titles = _first_of(given, page_titles, headlines, untitled)
 
     sentences = split_with_punkt(bodies, languages) if punkt else split(bodies, languages, lexicon)
-    return Batch(sentences, all_titles, languages, lexicon), given
+    return Batch(sentences, all_titles, languages, model), given
 
 
 def _first_of(
@@ -141,8 +179,9 @@ def _find_content(
         for term in range(terms.documents[document], terms.documents[document + 1]):
             hashed, start = terms.hashes[term], terms.starts[terms.firsts[term]]
             roles = roles_of(lexicon, language, hashed)
-            initial = read_letter(text, start, EMPTY_HASH)[0]
-            if kind_at(text, start) & UNSPACED:
+            code = decode(text, start)[0]
+            initial = extend(EMPTY_HASH, lowercase(code))
+            if kind_of(code) & UNSPACED:
                 content[term] = not (roles | roles_of(lexicon, language, initial)) & unwanted
             else:
                 content[term] = (initial != hashed) & (roles & unwanted == 0)

@@ -18,6 +18,12 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Multiplying and adding may be fused, but sums keep their order, so results are reproducible.
+_SETTINGS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract"},
+    "no_cfunc_wrapper": True,
+}
 _OWN_IMPORT = re.compile(rb"^from ((?:transforms|pipeline)[\w.]*) import", re.MULTILINE)
 
 
@@ -27,7 +33,7 @@ def kernel(function: Function) -> Function:
     Keep to one set of argument types. Each further set is compiled afresh.
     """
     folder = _cache_folder()
-    compile_ = numba.njit(nogil=True, cache=folder is not None, error_model="numpy")
+    compile_ = numba.njit(nogil=True, cache=folder is not None, **_SETTINGS)
     if folder is None:
         return cast(Function, compile_(function))
     # Numba reads this setting as it decorates. The user's own functions keep theirs.
@@ -41,11 +47,11 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Let kernels call a function. It may not make or return arrays, so none is ref-counted."""
-    return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_SETTINGS)(function))
 
 
 @contextlib.contextmanager
-def announcing_compilation(announce: Callable[[], None]) -> Iterator[None]:
+def on_first_compilation(announce: Callable[[], None]) -> Iterator[None]:
     """Call `announce`, once, if a kernel has to be compiled because it is not in the cache."""
     once = functools.cache(announce)
 

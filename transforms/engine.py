@@ -15,11 +15,12 @@ from transforms.batch import Batch, prepare
 from transforms.budget import Budget, make_budget
 from transforms.errors import UsageError
 from transforms.options import SummaryOptions
+from transforms.salience.model import Model, load_model
 from transforms.scoring import method_for
 from transforms.selection import DECIMALS, Picks, above_threshold, join, select
 from transforms.text.cleaning import Texts
 from transforms.text.language import DETECT, language_index
-from transforms.text.lexicon import LANGUAGES, load_lexicon
+from transforms.text.lexicon import LANGUAGES
 from transforms.text.punkt import punkt_for
 
 # Input is taken in slices of about this size: large enough that Python's share of the time is
@@ -66,8 +67,9 @@ class Outcome:
 class Engine:
     """Checks the options when it is made. It can be pickled, and shared between threads."""
 
-    def __init__(self, options: SummaryOptions) -> None:
+    def __init__(self, options: SummaryOptions, model: Model | None = None) -> None:
         self.options = options
+        self.model = model or load_model(options.model)
         self.method = method_for(options)
         self.language = language_index(options.language or "")
         if self.language == DETECT and options.language not in (None, "auto"):
@@ -92,7 +94,7 @@ class Engine:
             texts,
             titles,
             codes,
-            lexicon=load_lexicon(),
+            model=self.model,
             language=self.language,
             punkt=options.splitter == "punkt",
         )
@@ -109,7 +111,7 @@ class Engine:
     def fingerprint(self) -> str:
         """Equal for two engines only if they give the same summaries."""
         options = dataclasses.replace(self.options, method=None, model=None)  # type: ignore[arg-type]
-        described = repr([options, self.method, _code_digest()])
+        described = repr([options, self.method, self.model.digest, _code_digest()])
         return hashlib.sha256(described.encode()).hexdigest()
 
 

@@ -125,7 +125,7 @@ class SummaryOptions(Options):
     """Everything, besides the document, that a summary depends on."""
 
     method: tuple[str, ...] = option(
-        ("lead",),
+        ("salience",),
         texts,
         "How sentences are scored. Repeat it to blend, with weight= on each.",
         metavar="NAME[:KEY=VALUE,...]",

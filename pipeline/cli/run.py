@@ -6,7 +6,7 @@ import click
 
 from pipeline.cli.flags import flags
 from pipeline.job.options import JobOptions, NotSubmitted
-from pipeline.messages import printable, redact, say
+from pipeline.messages import announcing_compilation, printable, redact, say
 from pipeline.reading.options import ReadOptions
 from transforms.options import SummaryOptions
 
@@ -31,9 +31,8 @@ def run(inputs: tuple[str, ...], out: str, options: dict[str, Any]) -> None:
     that have not changed since the last run are not read again.
     """
     from pipeline.job.driver import Job
-    from transforms.compiled import announcing_compilation
 
-    with announcing_compilation(lambda: say("Compiling, which only the first run has to do.")):
+    with announcing_compilation():
         job = Job(inputs, out, options)
         if job.options.dry_run:
             print(printable(redact(job.preview())))

@@ -13,6 +13,7 @@ from transforms.options import refuse_unknown
 
 # A method's module is imported only when it is used.
 METHODS: dict[str, str] = {
+    "salience": "transforms.methods.salience:Salience",
     "lead": "transforms.methods.lead:Lead",
     "tfidf": "transforms.methods.tfidf:Tfidf",
     "textrank": "transforms.methods.textrank:TextRank",

@@ -77,7 +77,8 @@ def sentence_end(
     if code == _DOT and marks_end == mark + 1:
         return end, _ends_at_full_stop(text, start, mark, end, word, lexicon, language)
     if code in (_DOT, _ELLIPSIS):
-        return end, following & LETTER != 0 and not following & LOWER
+        is_note = text[end + 1] == _OPEN_BRACKET  # as in "cut sho… [+1234 chars]"
+        return end, is_note or (following & LETTER != 0 and not following & LOWER)
     if following & LOWER:
         return end, end == marks_end and word == end + 1 and _is_informal(text, start, mark)
     return end, end == marks_end or not following & (HANGUL | KANA) or text[end - 1] == 34

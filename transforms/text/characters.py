@@ -66,11 +66,9 @@ _LOWERCASE[_CAPITALS] = [ord(chr(capital).lower()[0]) for capital in _CAPITALS.t
 _LOWERCASE[ord("ς")] = ord("σ")
 
 
-def first_bytes(kinds: int) -> Bytes:
-    """A table of 256 that is 1 for the bytes that can begin a character of those kinds."""
-    table = np.zeros(256, np.uint8)
-    table[[chr(code).encode()[0] for code in np.flatnonzero(_KINDS & kinds).tolist()]] = 1
-    return table
+def encodings(kinds: int) -> list[bytes]:
+    """The UTF-8 of each character of those kinds."""
+    return [chr(code).encode() for code in np.flatnonzero(_KINDS & kinds).tolist()]
 
 
 @helper

@@ -15,15 +15,19 @@ from transforms.text.characters import (
     PARAGRAPH,
     SPACE,
     decode,
-    first_bytes,
+    encodings,
     kind_of,
 )
 from transforms.text.markup import strip_markup
 
-_RETURN, _PARAGRAPH_SEPARATOR = ord("\r"), 0x2029
-# A byte is copied as it is when its value here and half its predecessor's add up to 2.
-_PLAINNESS = 2 - 2 * first_bytes(BLANK | HINT)
-_PLAINNESS[SPACE] = 1
+_RETURN, _ESCAPE, _PARAGRAPH_SEPARATOR, _BRACKET, _ZERO, _SEMICOLON, _M = map(
+    ord, "\r\x1b\u2029[0;m"
+)
+# Whether a byte, given the next, can be copied as it is.
+_PLAIN = np.ones((256, 256), np.bool_)
+for _bytes in encodings(BLANK | HINT):
+    _PLAIN[tuple(_bytes[:2])] = _bytes == b" "
+_PLAIN[SPACE, SPACE] = False
 
 
 class Texts(NamedTuple):
@@ -58,12 +62,11 @@ def _fold(data: Bytes, offsets: Offsets, keep_lines: bool, texts: Texts) -> None
         start = texts.starts[document] = size
         at, end = offsets[document], offsets[document + 1]
         while at < end:
-            copied = _copy_plain(data[at:end], text[size:], text[size - 1] > SPACE)
-            at, size = at + copied, size + copied
-            if at == end:
-                break
+            if size > start:
+                copied = _copy_plain(data[at:end], text[size:])
+                at, size = at + copied, size + copied
             after, separator = _blank_run(data, at, end)
-            if after == at:  # only its first byte looked like white space
+            if after == at:  # it only looked like white space
                 text[size] = data[at]
                 after, size = at + 1, size + 1
             elif separator != EDGE and size > start:
@@ -78,24 +81,24 @@ def _fold(data: Bytes, offsets: Offsets, keep_lines: bool, texts: Texts) -> None
 
 
 @helper
-def _copy_plain(source: Bytes, target: Bytes, after_word: bool) -> int:
-    before = 2 * after_word
-    for i in range(len(source)):
-        plainness = _PLAINNESS[source[i]]
-        if plainness + (before >> 1) < 2:
+def _copy_plain(source: Bytes, target: Bytes) -> int:
+    """Copy bytes up to the last, or to what may need folding, and return their number."""
+    for i in range(len(source) - 1):
+        if not _PLAIN[source[i], source[np.uint64(i + 1)]]:
             return i
         target[i] = source[i]
-        before = plainness
-    return len(source)
+    return len(source) - 1
 
 
 @helper
 def _blank_run(data: Bytes, at: int, end: int) -> tuple[int, int]:
     """The end of the white space at `at`, and the separator that stands for it: EDGE for none."""
     separator, breaks, before = EDGE, 0, 0
-    while at < end:
+    while at < end and data[at] & 0xC0 != 0x80:
         code, after = decode(data, at)
         kind = kind_of(code)
+        if code == _ESCAPE and _colour_end(data, after, end) > after:
+            kind, after = HINT, _colour_end(data, after, end)
         if not kind & (BLANK | HINT):
             break
         if kind & BREAK and not (code == LINE and before == _RETURN):
@@ -104,3 +107,12 @@ def _blank_run(data: Bytes, at: int, end: int) -> tuple[int, int]:
             separator = SPACE if breaks == 0 else LINE if breaks == 1 else PARAGRAPH
         at, before = after, code
     return at, separator
+
+
+@helper
+def _colour_end(data: Bytes, at: int, end: int) -> int:
+    """The end of a terminal's colour code, such as "[32m" after an escape, or else `at`."""
+    last = at + 1
+    while last < end and _ZERO <= data[last] <= _SEMICOLON:
+        last += 1
+    return last + 1 if last < end and data[at] == _BRACKET and data[last] == _M else at

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from transforms.arrays import Bytes, Hashes, Offsets, offsets_of
+from transforms.arrays import Bytes, Hashes, Ints, Offsets, offsets_of
 from transforms.compiled import helper, kernel
 from transforms.text.characters import decode, lowercase
 
 # Stored models hold these hashes: a change here is a new model format.
-EMPTY_HASH = np.uint64(0xCBF29CE484222325)
+EMPTY_HASH = np.uint64(0)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 # A slot of the table holds the top of a hash and, below it, the hash's row plus one.
@@ -19,8 +19,27 @@ MAX_ROWS = int(_ROW_MASK) - 1
 
 
 @helper
+def scramble(code: int) -> np.uint64:
+    """What one character adds to a hash."""
+    product = np.uint64(code) * _MULTIPLIER
+    return (product ^ (product >> np.uint64(29))) * _MULTIPLIER
+
+
+@helper
+def add(hashed: np.uint64, scrambled: np.uint64) -> np.uint64:
+    # Each step waits for the last, so the multiplications are kept out of it.
+    return ((hashed << np.uint64(5)) | (hashed >> np.uint64(59))) + scrambled
+
+
+@helper
 def extend(hashed: np.uint64, code: int) -> np.uint64:
-    return (hashed ^ np.uint64(code)) * _MULTIPLIER
+    return add(hashed, scramble(code))
+
+
+@helper
+def combine(first: np.uint64, second: np.uint64) -> np.uint64:
+    """The hash of two hashes, in their order."""
+    return add(first * _MULTIPLIER, second)
 
 
 @helper
@@ -63,26 +82,30 @@ def _hash_all(text: Bytes, offsets: Offsets, hashes: Hashes) -> None:
         hashes[word] = hash_span(text, offsets[word], offsets[word + 1])
 
 
-def table_of(hashes: Hashes) -> Hashes:
-    """A table in which `find` gives each hash's position."""
-    table = np.zeros(slots_for(len(hashes)), np.uint64)
-    _fill(hashes, table)
+def table_of(hashes: Hashes, rows: Ints | None = None, *, room: int = 0) -> Hashes:
+    """A table in which `find` gives each hash's row: by default, its position.
+
+    With `room` for more hashes than it holds, it finds sooner that one is missing.
+    """
+    table = np.zeros(slots_for(max(room, len(hashes))), np.uint64)
+    _fill(hashes, np.arange(len(hashes)) if rows is None else rows, table)
     return table
 
 
 @kernel
-def _fill(hashes: Hashes, table: Hashes) -> None:
-    for row in range(len(hashes)):
-        slot = slot_of(hashes[row], len(table))
+def _fill(hashes: Hashes, rows: Ints, table: Hashes) -> None:
+    for i in range(len(hashes)):
+        slot = slot_of(hashes[i], len(table))
         while table[slot]:
             slot = next_slot(slot, len(table))
-        table[slot] = (hashes[row] & ~_ROW_MASK) | np.uint64(row + 1)
+        table[slot] = (hashes[i] & ~_ROW_MASK) | np.uint64(rows[i] + 1)
 
 
 @helper
 def find(table: Hashes, hashed: np.uint64) -> int:
-    """The hash's row, or -1: callers keep what holds for unknown words in their last row."""
+    """The hash's row, or -1."""
     slot = slot_of(hashed, len(table))
-    while table[slot] and (table[slot] ^ hashed) >> _ROW_BITS:
+    # One branch for "empty or equal", as only the two together are predictable.
+    while min(table[slot], (table[slot] ^ hashed) >> _ROW_BITS):
         slot = next_slot(slot, len(table))
     return int(np.int64(table[slot] & _ROW_MASK)) - 1

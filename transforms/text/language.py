@@ -41,6 +41,8 @@ _ALIASES = {"nb": "no", "nn": "no", "iw": "he", "in": "id"}
 
 # The sample is spread out, since a document may open with a notice in another language.
 _WINDOWS, _WINDOW_BYTES = 4, 120
+# It ends at half its size if a language already has this many votes more than any other.
+_CLEAR_LEAD = 12
 # What is counted in the sample, besides each language's votes.
 _WORDS, _LATIN_WORDS, _HAN, _KANA, _HANGUL, _THAI = range(6)
 _LAST_LATIN_LETTER = 0x24F
@@ -79,6 +81,8 @@ def _detect(texts: Texts, lexicon: Lexicon, languages: Ints, votes: Ints, counts
         stride = max(_WINDOW_BYTES, (end - start) // _WINDOWS + 1)
         for window in range(start, end, stride):
             _sample(texts.text, window, min(window + _WINDOW_BYTES, end), lexicon, votes, counts)
+            if window == start + stride and _lead(votes) >= _CLEAR_LEAD:
+                break
         languages[document] = _verdict(votes, counts)
 
 
@@ -103,11 +107,20 @@ def _sample(text: Bytes, at: int, end: int, lexicon: Lexicon, votes: Ints, count
                 # Several lists hold the whole alphabet.
                 weights = COMMON if letters == 1 else COMMON | STOP
                 if row >= 0:
+                    roles = lexicon.roles[row]
                     for language in range(len(votes)):
-                        votes[language] += lexicon.roles[row, language] & weights
+                        votes[language] += roles[language] & weights
             whole, hashed, letters = True, EMPTY_HASH, 0
         if text[at - 1] == 0:
             break
+
+
+@helper
+def _lead(votes: Ints) -> int:
+    most = second = 0
+    for count in votes:
+        most, second = max(most, count), max(second, min(most, count))
+    return most - second
 
 
 @helper

@@ -42,8 +42,11 @@ Abbreviations = tuple[tuple[str, str], ...]
 
 
 class Lexicon(NamedTuple):
+    # [language] a table that gives a word's roles, less one. It is small enough to stay cached.
+    languages: Hashes
+    # For detecting the language: a table of all words, and their roles[row, language].
     table: Hashes
-    roles: Bytes  # [row, language]; the last row is for unknown words
+    roles: Bytes
 
 
 @functools.lru_cache(maxsize=4)
@@ -64,11 +67,17 @@ def load_lexicon(learned: Abbreviations = ()) -> Lexicon:
 
     hashes = hash_words([word for _, _, words in lists for word in words])
     distinct, rows = np.unique(hashes, return_inverse=True)
-    roles = np.zeros((len(distinct) + 1, 64), np.uint8)
+    roles = np.zeros((len(distinct), 64), np.uint8)
     for languages, role, words in lists:
         roles[rows[: len(words)], languages] |= role
         rows = rows[len(words) :]
-    return Lexicon(table_of(distinct), roles)
+    columns = np.ascontiguousarray(roles.T[: len(LANGUAGES)])
+    listed = list(map(np.flatnonzero, columns))
+    tables = [
+        table_of(distinct[words], column[words].astype(np.int64) - 1, room=max(map(len, listed)))
+        for column, words in zip(columns, listed, strict=True)
+    ]
+    return Lexicon(np.stack(tables), table_of(distinct), roles)
 
 
 def _english_stop_words() -> frozenset[str]:
@@ -81,7 +90,7 @@ def _english_stop_words() -> frozenset[str]:
 
 @helper
 def roles_of(lexicon: Lexicon, language: int, hashed: np.uint64) -> int:
-    return int(lexicon.roles[find(lexicon.table, hashed), language])
+    return find(lexicon.languages[language], hashed) + 1
 
 
 @helper

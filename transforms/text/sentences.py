@@ -20,7 +20,7 @@ from transforms.text.characters import (
     THAI,
     count_characters,
     decode,
-    first_bytes,
+    encodings,
     holds,
     kind_at,
     kind_before,
@@ -33,9 +33,10 @@ from transforms.text.cleaning import Texts
 from transforms.text.cutting import between_words
 from transforms.text.lexicon import Lexicon
 
-# The bytes at which a sentence may end. Thai letters share theirs with the danda.
-_CANDIDATES = first_bytes(TERMINAL)
-_CANDIDATES[[EDGE, LINE, PARAGRAPH]] = 1
+# Whether a sentence may end at a byte, given the next.
+_CANDIDATES = np.zeros((256, 256), np.bool_)
+for _bytes in [*encodings(TERMINAL | THAI), *(bytes([b]) for b in (EDGE, LINE, PARAGRAPH))]:
+    _CANDIDATES[tuple(_bytes[:2])] = True
 
 # A run of text is cut into pieces when it is wider than this, in columns, by how many it has of
 # the two signs of a real sentence: a mark at its end, and commas.
@@ -81,7 +82,7 @@ def _split(texts: Texts, languages: Ints, lexicon: Lexicon, sentences: Sentences
     for document in range(len(languages)):
         start = at = texts.starts[document]
         while start < texts.ends[document]:
-            while not _CANDIDATES[text[np.uint64(at)]]:
+            while not _CANDIDATES[text[np.uint64(at)], text[np.uint64(at + 1)]]:
                 at += 1
             kind, end = step(text, at)
             if text[at] < SPACE:

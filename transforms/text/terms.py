@@ -1,18 +1,33 @@
 """Turning sentences into terms: words in lower case, numbered within their document."""
 
+import string
 from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bytes, Hashes, Ids, Ints, Offsets
-from transforms.compiled import helper, kernel
+from transforms.arrays import Bools, Hashes, Ids, Ints, Offsets, span
+from transforms.compiled import kernel
 from transforms.text.characters import MARK, UNSPACED, WORD, decode, kind_of, lowercase
-from transforms.text.hashing import EMPTY_HASH, extend, next_slot, slot_of, slots_for
+from transforms.text.hashing import (
+    EMPTY_HASH,
+    add,
+    combine,
+    extend,
+    next_slot,
+    scramble,
+    slot_of,
+    slots_for,
+)
 from transforms.text.sentences import Sentences
 
-# For each ASCII byte its lower case, or 0 if it is no part of a word.
-_ASCII = np.zeros(256, np.uint8)
-_ASCII[:128] = [ord(c.lower()) if c.isalnum() or c == "_" else 0 for c in map(chr, range(128))]
+STEM_LETTERS, WHOLE = 6, 1 << 40
+
+# What each ASCII byte adds to a hash: 0 if it is no part of a word.
+_ASCII = np.zeros(256, np.uint64)
+with np.errstate(over="ignore"):
+    for _character in string.ascii_letters + string.digits + "_":
+        _ASCII[ord(_character)] = scramble(ord(_character.lower()))
+_ONE = np.uint64(1)
 
 
 class Terms(NamedTuple):
@@ -30,28 +45,39 @@ class Terms(NamedTuple):
     documents: Offsets  # groups the terms, which are in the order of their first tokens
 
 
-def vectorize(sentences: Sentences) -> Terms:
+def vectorize(sentences: Sentences, *, stemmed: bool = False) -> Terms:
+    """A stem is a word's first letters or, in a script without spaces, one letter."""
     room = len(sentences.text) // 2 + len(sentences.starts) + 1
     token_hashes, starts = np.empty(room, np.uint64), np.empty(room, np.int64)
     sentence_tokens = np.zeros(len(sentences.starts) + 1, np.int64)
-    _tokenize(sentences, token_hashes, starts, sentence_tokens)
+    _tokenize(sentences, STEM_LETTERS if stemmed else WHOLE, token_hashes, starts, sentence_tokens)
     count = sentence_tokens[-1]
-    tokens, hashes, firsts, documents = number(
-        token_hashes[:count], sentence_tokens[sentences.documents]
-    )
-    return Terms(tokens, starts[:count], sentence_tokens, hashes, firsts, documents)
+    return _number_terms(token_hashes[:count], starts[:count], sentence_tokens, sentences.documents)
 
 
-def number(items: Hashes, groups: Offsets) -> tuple[Ids, Hashes, Ids, Offsets]:
-    """Number the distinct hashes of each group.
+def pair_up(terms: Terms, documents: Offsets) -> Terms:
+    """Each token together with the next one. A sentence's last token is paired with nothing."""
+    hashes = np.empty(len(terms.tokens), np.uint64)
+    _pair_up(terms, hashes)
+    return _number_terms(hashes, terms.starts, terms.sentences, documents)
 
-    Returns each item's number, each number's hash and first item, and the numbers' groups.
-    """
+
+def found_in(terms: Terms, others: Terms) -> Bools:
+    """Which of each document's terms are among the same document's `others`."""
+    found = np.zeros(len(terms.hashes), np.bool_)
+    if len(others.hashes):
+        slots = np.zeros(slots_for(max(512, np.diff(others.documents).max())), np.uint32)
+        _find_in(terms, others, slots, found)
+    return found
+
+
+def _number_terms(items: Hashes, starts: Ints, sentences: Offsets, documents: Offsets) -> Terms:
+    groups = sentences[documents]
     numbers, firsts = np.empty(len(items), np.uint32), np.empty(len(items) + 1, np.uint32)
     hashes, offsets = np.empty(len(items) + 1, np.uint64), np.zeros(len(groups), np.int64)
     slots = np.zeros(slots_for(max(2048, np.diff(groups).max(initial=0))), np.uint32)
     _number(items, groups, slots, numbers, hashes, firsts, offsets)
-    return numbers, hashes[: offsets[-1]], firsts[: offsets[-1]], offsets
+    return Terms(numbers, starts, sentences, hashes[: offsets[-1]], firsts[: offsets[-1]], offsets)
 
 
 @kernel
@@ -68,7 +94,7 @@ def _number(
     count = 0
     for group in range(len(groups) - 1):
         earlier = count
-        for item in range(np.uint64(groups[group]), np.uint64(groups[group + 1])):
+        for item in span(groups, group):
             hashed = items[item]
             # Written ahead, so that whether a hash is new takes no branch to mispredict.
             hashes[np.uint64(count)], firsts[np.uint64(count)] = hashed, item
@@ -85,52 +111,63 @@ def _number(
 
 
 @kernel
-def _tokenize(sentences: Sentences, hashes: Hashes, starts: Ints, offsets: Offsets) -> None:
-    text, count = sentences.text, 0
+def _find_in(terms: Terms, others: Terms, slots: Ids, found: Bools) -> None:
+    for document in range(len(terms.documents) - 1):
+        earlier = others.documents[document]
+        for other in range(earlier, others.documents[document + 1]):
+            slot = slot_of(others.hashes[other], len(slots))
+            while slots[slot] > earlier:
+                slot = next_slot(slot, len(slots))
+            slots[slot] = other + 1
+        for term in range(terms.documents[document], terms.documents[document + 1]):
+            slot = slot_of(terms.hashes[term], len(slots))
+            while slots[slot] > earlier and others.hashes[slots[slot] - 1] != terms.hashes[term]:
+                slot = next_slot(slot, len(slots))
+            found[term] = slots[slot] > earlier
+
+
+@kernel
+def _pair_up(terms: Terms, pairs: Hashes) -> None:
+    for sentence in range(len(terms.sentences) - 1):
+        following = _ONE
+        for token in range(terms.sentences[sentence + 1] - 1, terms.sentences[sentence] - 1, -1):
+            hashed = terms.hashes[terms.tokens[np.uint64(token)]]
+            pairs[np.uint64(token)], following = combine(hashed, following), hashed
+
+
+@kernel
+def _tokenize(
+    sentences: Sentences, letters: int, hashes: Hashes, starts: Ints, offsets: Offsets
+) -> None:
+    """Hash each token's first `letters`. Words end unpredictably, so that takes no branch."""
+    text, count = sentences.text, np.uint64(0)
     for sentence in range(len(sentences.starts)):
         at, end = sentences.starts[sentence], sentences.ends[sentence]
+        hashed, start, length, unspaced_end = EMPTY_HASH, at, 0, 0
         while at < end:
-            hashed, after, _ = read_token(text, at, end)
-            if hashed != EMPTY_HASH:
-                hashes[np.uint64(count)], starts[np.uint64(count)] = hashed, at
-                count += 1
-            at = after
+            byte, after = text[np.uint64(at)], at + 1
+            part = _ASCII[byte]
+            if byte > 127:
+                code, after = decode(text, at)
+                kind = kind_of(code)
+                if kind & MARK and unspaced_end == at:
+                    hashes[count - _ONE] = extend(hashes[count - _ONE], code)
+                    unspaced_end = after
+                elif kind & UNSPACED and kind & WORD:
+                    hashes[count], starts[count] = hashed, start
+                    count += np.uint64(length > 0)
+                    if letters == WHOLE and unspaced_end == at:
+                        hashes[count - _ONE] = extend(hashes[count - _ONE], code)
+                    hashes[count], starts[count] = scramble(code), at
+                    count, length, unspaced_end = count + _ONE, 0, after
+                elif kind & WORD or (kind & MARK and length):
+                    part = scramble(lowercase(code))
+            hashes[count], starts[count] = hashed, start
+            count += np.uint64((length > 0) & (part == 0))
+            in_word = 0 - (part != 0)
+            hashed = (add(hashed, part) if length < letters else hashed) & np.uint64(in_word)
+            start = after + ((start - after) & in_word)
+            at, length = after, (length + 1) & in_word
+        hashes[count], starts[count] = hashed, start
+        count += np.uint64(length > 0)
         offsets[sentence + 1] = count
-
-
-@helper
-def read_token(text: Bytes, at: int, end: int) -> tuple[np.uint64, int, int]:
-    """The hash of the token at `at` or EMPTY_HASH, where to read on, and the token's end."""
-    hashed = EMPTY_HASH
-    while True:
-        while _ASCII[text[np.uint64(at)]]:
-            hashed = extend(hashed, _ASCII[text[np.uint64(at)]])
-            at += 1
-        if text[np.uint64(at)] < 0x80:
-            return hashed, at + 1, at
-        code, after = decode(text, at)
-        kind = kind_of(code)
-        if not kind & (WORD if hashed == EMPTY_HASH else WORD | MARK):
-            return hashed, after, at
-        if kind & UNSPACED:
-            break
-        hashed, at = extend(hashed, lowercase(code)), after
-    if hashed != EMPTY_HASH:
-        return hashed, at, at
-    hashed, second = read_letter(text, at, hashed)
-    if second < end and kind_of(decode(text, second)[0]) & UNSPACED:
-        hashed, pair_end = read_letter(text, second, hashed)
-        return hashed, second, pair_end
-    return hashed, second, second
-
-
-@helper
-def read_letter(text: Bytes, at: int, hashed: np.uint64) -> tuple[np.uint64, int]:
-    """Extend a hash by one letter and its marks. Returns it, and where they end."""
-    code, at = decode(text, at)
-    while True:
-        hashed = extend(hashed, lowercase(code))
-        code, after = decode(text, at)
-        if not kind_of(code) & MARK:
-            return hashed, at
-        at = after

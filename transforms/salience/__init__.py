@@ -1,0 +1,1 @@
+"""The parts of the default method: its model, its features, and its choice of sentences."""

@@ -1,0 +1,193 @@
+"""What makes a sentence read badly in a snippet, whatever its overlap with a summary."""
+
+import functools
+import tomllib
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from transforms.arrays import Bytes, Hashes, Ints, Singles, as_strings, group_sums
+from transforms.batch import Batch
+from transforms.compiled import helper, kernel
+from transforms.salience.evidence import NUMBER, TITLED, Evidence
+from transforms.text.characters import (
+    CLOSER,
+    DASH,
+    DIGIT,
+    LETTER,
+    LOWER,
+    MARK,
+    SPACE,
+    TERMINAL,
+    UNSPACED,
+    UPPER,
+    kind_at,
+    kind_before,
+    skip,
+    skip_back,
+    step,
+)
+from transforms.text.cleaning import fold
+from transforms.text.hashing import EMPTY_HASH, combine, find, table_of
+from transforms.text.lexicon import LEANING, Lexicon, roles_at
+from transforms.text.sentences import Sentences
+from transforms.text.terms import Terms, vectorize
+
+# NOISE     a notice, caption, byline, greeting, scraper's residue, or the title again
+# REPEAT    it says nothing that was not said before
+# FRAGMENT  too short, or without a sentence's start or end
+# LEANS     its first word needs the sentence before
+# TORN      it opens or closes a quotation but not both, or asks a question
+NOISE, REPEAT, FRAGMENT, LEANS, TORN = (1 << n for n in range(5))
+
+_ANYWHERE, _OPENING, _LABEL = 1, 2, 4
+_FEWEST_WORDS, _LONGEST_LABELLED = 5, 8
+_COLON, _BAR, _DOT, _QUESTION, _STRAIGHT_QUOTE, _OPEN_BRACKET = map(ord, ':|.?"[')
+
+
+class Phrases(NamedTuple):
+    table: Hashes  # of the phrases and of all their beginnings
+    places: Bytes  # [row] where the phrase counts; 0 for a mere beginning
+
+
+def find_flaws(batch: Batch, evidence: Evidence, sums: Singles) -> Bytes:
+    flaws = np.empty(len(sums), np.uint8)
+    _find(evidence, sums, batch.languages, batch.model.lexicon, _phrases(), flaws)
+    # Where most sentences are fragments, as in a transcript or a list, that is the style.
+    usable = flaws & (NOISE | REPEAT) == 0
+    whole = group_sums(usable & (flaws & FRAGMENT == 0), batch.documents)
+    is_style = 4 * whole < group_sums(usable, batch.documents)
+    flaws[batch.per_sentence(is_style)] &= ~np.uint8(FRAGMENT)
+    return flaws
+
+
+@functools.cache
+def _phrases() -> Phrases:
+    lists = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
+    places: dict[int, int] = {}
+    for name, place in (("anywhere", _ANYWHERE), ("opening", _OPENING), ("label", _LABEL)):
+        texts = fold(as_strings(lists[name].split(",")), keep_lines=False)
+        stems = vectorize(Sentences(*texts, np.array([0, len(texts.starts)])), stemmed=True)
+        for tokens in np.split(stems.hashes[stems.tokens], stems.sentences[1:-1]):
+            hashed = EMPTY_HASH
+            for token in tokens:
+                with np.errstate(over="ignore"):
+                    hashed = combine(hashed, token)
+                places.setdefault(int(hashed), 0)
+            places[int(hashed)] |= place
+    table = table_of(np.array(list(places), np.uint64), room=2000)
+    return Phrases(table, np.array(list(places.values()), np.uint8))
+
+
+@kernel
+def _find(
+    evidence: Evidence,
+    sums: Singles,
+    languages: Ints,
+    lexicon: Lexicon,
+    phrases: Phrases,
+    flaws: Bytes,
+) -> None:
+    text, starts, ends, documents = evidence.sentences
+    stems, pairs = evidence.stems, evidence.pairs
+    for document in range(len(languages)):
+        title = evidence.title_sizes[document]
+        for s in range(documents[document], documents[document + 1]):
+            first, last = stems.sentences[s], stems.sentences[s + 1]
+            size = last - first
+            if size == 0:
+                flaws[s] = NOISE
+                continue
+            is_title = sums[s, TITLED] >= 0.8 * max(size, title)
+            noise = is_title or _is_notice(text, stems, first, last, phrases)
+            repeat = True
+            for token in range(first, last):
+                if pairs.firsts[pairs.tokens[token]] >= first:
+                    repeat = False
+                    break
+            mostly_figures = 2 * sums[s, NUMBER] > size
+            leans = _leans(text, stems.starts[first], lexicon, languages[document])
+            flaws[s] = (
+                NOISE * (noise or _is_residue(text, starts[s], ends[s]))
+                + REPEAT * repeat
+                + FRAGMENT * (size < _FEWEST_WORDS or mostly_figures)
+                + LEANS * (leans and s > documents[document])
+                + TORN * _is_torn(text, starts[s], ends[s])
+            )
+            flaws[s] |= FRAGMENT * _is_unfinished(text, starts[s], ends[s])
+
+
+@helper
+def _leans(text: Bytes, start: int, lexicon: Lexicon, language: int) -> bool:
+    """Whether the first word leans. Without spaces, that is the first two letters."""
+    kind, second = step(text, start)
+    end = step(text, second)[1] if kind & UNSPACED else skip(text, start, LETTER | MARK)
+    return roles_at(lexicon, language, text, start, end) & LEANING != 0
+
+
+@helper
+def _is_notice(text: Bytes, stems: Terms, first: int, last: int, phrases: Phrases) -> bool:
+    for start in range(first, last):
+        hashed = EMPTY_HASH
+        for token in range(np.uint64(start), np.uint64(last)):
+            hashed = combine(hashed, stems.hashes[stems.tokens[token]])
+            row = find(phrases.table, hashed)
+            if row < 0:
+                break
+            place = phrases.places[row]
+            if place & _ANYWHERE or (start == first and place & _OPENING):
+                return True
+            if start == first and place & _LABEL and _is_label(text, stems, first, last):
+                return True
+    return False
+
+
+@helper
+def _is_label(text: Bytes, stems: Terms, first: int, last: int) -> bool:
+    """Whether the first word is set apart, as in "Figure 2:", or only names follow it."""
+    after = skip(text, stems.starts[first], LETTER | MARK)
+    after = skip(text, after + (text[after] == SPACE), DIGIT)
+    if (
+        text[after] == _COLON
+        or text[after] == _BAR
+        or (kind_at(text, after) & DASH and text[after + 1] == SPACE)
+    ):
+        return True
+    lower = 0
+    for token in range(first + 1, last):
+        lower += kind_at(text, stems.starts[token]) & LOWER != 0
+    return 4 * lower < last - first
+
+
+@helper
+def _is_residue(text: Bytes, start: int, end: int) -> bool:
+    """Whether it holds a copyright sign, a menu's bars, braces of code, or "[+1234 chars]"."""
+    signs = 0
+    for at in range(np.uint64(start), np.uint64(end)):
+        byte, following = text[at], text[at + np.uint64(1)]
+        signs += (byte == _BAR) | (byte == 123) | (byte == 125)
+        signs += 2 * (((byte == 0xC2) & (following == 0xA9)) | ((byte == 91) & (following == 43)))
+    return signs >= 2
+
+
+@helper
+def _is_unfinished(text: Bytes, start: int, end: int) -> bool:
+    kind, second = step(text, start)
+    if kind & LOWER and not kind_at(text, second) & UPPER:
+        return True
+    last = skip_back(text, end, CLOSER)
+    last = skip_back(text, last - (text[last - 1] == SPACE), CLOSER)
+    trails_off = text[last - 1] == 0xA6 or (text[last - 1] == _DOT and text[last - 2] == _DOT)
+    return trails_off or not (kind_before(text, last) & TERMINAL or text[end - 1] == 93)
+
+
+@helper
+def _is_torn(text: Bytes, start: int, end: int) -> bool:
+    marks = 0
+    for at in range(np.uint64(start), np.uint64(end)):
+        byte, following = text[at], text[at + np.uint64(1)]
+        curly = (byte == 0x80) & (following >= 0x9C) & (following <= 0x9E)
+        angled = (byte == 0xC2) & ((following == 0xAB) | (following == 0xBB))
+        marks += (byte == _STRAIGHT_QUOTE) | curly | angled
+    return marks % 2 == 1 or text[end - 1] == _QUESTION
