@@ -24,7 +24,9 @@ COMMANDS: list[str] = [
     "report",
     "export",
     "sync",
+    "summarize",
     "evaluate",
+    "fit",
     "download",
 ]
 

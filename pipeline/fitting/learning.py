@@ -1,0 +1,86 @@
+"""From articles with reference summaries to a model."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.fitting.examples import Examples, examples_of
+from pipeline.fitting.networks import blank_network, fit_network
+from pipeline.fitting.vocabulary import VocabularyLearner
+from transforms.salience.model import FEATURES, Model, from_bytes
+from transforms.salience.prediction import Prediction
+from transforms.salience.vocabulary import Vocabulary
+from transforms.text.lexicon import Abbreviations
+
+_FOLDS = 4
+# So that the model does well without them, this share of articles is seen without its title, and
+# one slice in this many as if in a language that has no vocabulary.
+_WITHOUT_TITLE, _WITHOUT_VOCABULARY = 0.2, 8
+# Each stage: its network, that network's hidden layers, and the most rows to fit it on.
+_STAGES = {
+    "sentences": ("sentence_network", (32, 16), 1_000_000),
+    "stems": ("stem_network", (16, 8), 2_500_000),
+    "pairs": ("pair_network", (8, 8), 2_500_000),
+}
+_NO_WORDS = Vocabulary(np.empty(0, np.uint64), np.empty((0, 4), np.float32))
+
+
+def learn(
+    articles: pa.Table, abbreviations: Abbreviations, seed: int, say: Callable[[str], None]
+) -> Model:
+    """`articles` has the columns text, title, language and reference."""
+    random = np.random.default_rng(seed)
+    blanks: dict[str, Any] = {name: blank_network(inputs) for name, inputs in FEATURES.items()}
+    model = Model(abbreviations, _NO_WORDS, _NO_WORDS, **blanks)
+    articles = articles.take(random.permutation(len(articles)))
+    titles = articles["title"].take(
+        pa.array(np.arange(len(articles)), mask=random.random(len(articles)) < _WITHOUT_TITLE)
+    )
+    articles = articles.drop_columns("title").append_column("title", titles)
+    parts = np.array_split(np.arange(len(articles)), _FOLDS * _WITHOUT_VOCABULARY)
+    sliced = [examples_of(articles.take(part), model) for part in parts]
+    corpus = [examples for part in sliced for examples in part]
+
+    # The networks must see vocabularies as they will meet them: learned from other documents.
+    say("Learning the vocabulary.")
+    learner = VocabularyLearner(corpus)
+    fold_of = np.repeat(np.arange(len(parts)) // _WITHOUT_VOCABULARY, list(map(len, parts)))
+    folds = [learner.learn(fold_of != fold) for fold in range(_FOLDS)]
+    stems, pairs = learner.learn(fold_of >= 0)
+    del learner
+    vocabularies = [
+        folds[number // _WITHOUT_VOCABULARY] if number % _WITHOUT_VOCABULARY else (_NO_WORDS,) * 2
+        for number, part in enumerate(sliced)
+        for _ in part
+    ]
+
+    for stage, (name, hidden, most) in _STAGES.items():
+        say(f"Fitting the network for {stage}.")
+        for examples, (fold_stems, fold_pairs) in zip(corpus, vocabularies, strict=True):
+            examples.batch.model = dataclasses.replace(model, stems=fold_stems, pairs=fold_pairs)
+        network = fit_network(*_rows(corpus, stage, most, random), hidden, random)
+        model = dataclasses.replace(model, **{name: network})  # type: ignore[arg-type]
+    return from_bytes(dataclasses.replace(model, stems=stems, pairs=pairs).to_bytes())
+
+
+def _rows(
+    corpus: Sequence[Examples], stage: str, most: int, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """A sample of a stage's features and targets, in which long documents count for less."""
+    sizes = [
+        np.diff(e.batch.documents if stage == "sentences" else getattr(e.batch, stage).documents)
+        for e in corpus
+    ]
+    shares = [np.minimum(1, np.sqrt(600 / examples.sizes.clip(1))) for examples in corpus]
+    scale = most / max(most, sum(map(np.dot, sizes, shares)))
+    features, targets = [], []
+    for examples, size, share in zip(corpus, sizes, shares, strict=True):
+        kept = np.flatnonzero(random.random(size.sum()) < np.repeat(scale * share, size))
+        found = getattr(Prediction(examples.batch, keep_features=True), stage).features
+        features.append(found[:, kept].T)
+        target = getattr(examples, stage)[kept]
+        targets.append(target if target.dtype == np.bool_ else target.astype(np.float32))
+    return np.ascontiguousarray(np.concatenate(features)), np.concatenate(targets)
