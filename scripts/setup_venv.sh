@@ -30,5 +30,6 @@ if ! .venv/bin/pip --version >/dev/null 2>&1; then
 fi
 extras=$(IFS=,; echo "$*")
 .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".${extras:+[$extras]}" >&2
+[[ -d $stamps ]] || rm -rf .venv/.installed-*
 mkdir -p "$stamps"
 for extra in base "$@"; do touch "$stamps/$extra"; done
