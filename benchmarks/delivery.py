@@ -64,7 +64,7 @@ def main() -> None:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     index = [f"--url=http://127.0.0.1:{server.server_port}", "--index=rows"]
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(texts, Path(scratch), [])
+        bench = Bench(texts, Path(scratch), ["--method=lead"])  # The job at its fastest.
         bench.write("articles", range(4), 25_000)
         whole_corpus(bench, "job, 100,000 articles", "articles")
 

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.delivery.difference import Baseline, comparing
 from pipeline.delivery.documents import Documents
 from pipeline.delivery.options import OPENSEARCH, FieldOptions
-from pipeline.delivery.snapshots import columns_of, read_table
+from pipeline.delivery.snapshots import ahead, columns_of, read_table
 from pipeline.reading.rejects import REMEDIES
 from pipeline.report.sample import ARTICLES, TENTHS
 from pipeline.store import Output, Part, Run
@@ -20,7 +21,7 @@ from pipeline.store.folder import Folder
 
 T = TypeVar("T")
 
-_MOST_SAMPLES = 2_000
+_MOST_SHARDS = 200
 _MOST_BARS = 16
 _EXAMPLES, _EXAMPLE_CHARS = 3, 300
 
@@ -55,15 +56,20 @@ class Reason(NamedTuple):
 
 
 def sample_of(folder: Folder, run: Run) -> Sample:
-    """The shards' samples as one."""
+    """The plots and the articles, from evenly spaced shards."""
     ordinals = [n for n, shard in enumerate(run.shards) if shard.counts.rows > shard.counts.empty]
-    files = [run.file(n, Part.SAMPLE) for n in _spread(ordinals, _MOST_SAMPLES)]
+    ordinals = _spread(ordinals, _MOST_SHARDS)
+    files = [run.file(n, Part.SAMPLE) for n in ordinals]
+
+    def read(ordinal: int) -> tuple[pa.Table, pa.Table]:
+        rows = read_table(folder, run.file(ordinal), ["summary"])
+        return rows, read_table(folder, run.file(ordinal, Part.SAMPLE), ["tenths"])
+
     lengths, tenths = Counter[int](), np.zeros(TENTHS, np.int64)
-    tallies = ["lengths", "summaries", "tenths"]
-    for table in folder.map(lambda name: read_table(folder, name, tallies), files):
-        for batch in table.to_pylist():
-            lengths.update(dict(zip(batch["lengths"], batch["summaries"], strict=True)))
-            tenths += batch["tenths"]
+    for rows, sample in ahead(read, ordinals):
+        tally = pc.utf8_length(rows["summary"]).value_counts().flatten()
+        lengths.update(dict(zip(*(each.to_pylist() for each in tally), strict=True)))
+        tenths += np.sum(sample["tenths"].to_pylist(), axis=0)
     articles = [
         article
         for name in _spread(files, ARTICLES)

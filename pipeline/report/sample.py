@@ -1,4 +1,4 @@
-"""What the job notes for the report while the text is at hand: two tallies and a few articles."""
+"""What the job notes for the report while the text is at hand: a tally and a few articles."""
 
 import copy
 import itertools
@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from transforms import Summarizer
-from transforms.arrays import Ints, owners
+from transforms.arrays import Ints
+from transforms.compiled import kernel
 from transforms.engine import Engine, Outcome
+from transforms.selection import Picks
+from transforms.text.sentences import Sentences
 
 ARTICLES = 12
 TENTHS = 10
@@ -28,15 +30,8 @@ _ARTICLE = pa.struct(
         "pieces": pa.list_(pa.string()),
     }
 )
-# One row for each batch.
-SAMPLE_SCHEMA = pa.schema(
-    {
-        "lengths": pa.list_(pa.int64()),  # Each length that a summary has, in characters,
-        "summaries": pa.list_(pa.int64()),  # and how many have it.
-        "tenths": pa.list_(pa.int64()),  # The chosen sentences that start in each tenth of a text.
-        "articles": pa.list_(_ARTICLE),
-    }
-)
+# One row for each batch. `tenths` counts the chosen sentences by where in their text they start.
+SAMPLE_SCHEMA = pa.schema({"tenths": pa.list_(pa.int64()), "articles": pa.list_(_ARTICLE)})
 
 
 def summarize_and_sample(summarizer: Summarizer, articles: pa.Table) -> tuple[pa.Table, pa.Table]:
@@ -44,14 +39,12 @@ def summarize_and_sample(summarizer: Summarizer, articles: pa.Table) -> tuple[pa
     watched = copy.copy(summarizer)
     watched.engine = watcher = _Watcher(summarizer.engine, len(articles))  # type: ignore[assignment]
     summarized = watched.table(articles)
-    lengths, counts = np.unique(pc.utf8_length(summarized["summary"]), return_counts=True)
+    columns = {name: summarized[name] for name in ("id", "title", "summary")}
     shown = [
-        {name: _shortened(summarized[name][row]) for name in ("id", "title", "summary")}
-        | {"pieces": pieces}
+        {name: _shortened(column[row]) for name, column in columns.items()} | {"pieces": pieces}
         for row, pieces in watcher.pieces.items()
     ]
-    columns = [lengths], [counts], [watcher.tenths], [shown]
-    return summarized, pa.table(list(columns), schema=SAMPLE_SCHEMA)
+    return summarized, pa.table([[watcher.tenths.tolist()], [shown]], schema=SAMPLE_SCHEMA)
 
 
 def _shortened(value: pa.Scalar) -> str | None:
@@ -71,7 +64,7 @@ class _Watcher:
     def run(self, *columns: Any) -> Iterator[Outcome]:
         first = 0
         for outcome in self.engine.run(*columns):
-            self.tenths += _tenths(outcome)
+            _tally(outcome.batch.sentences, outcome.picks, self.tenths)
             rows = range(first, first + len(outcome.batch.languages))
             for row in self.wanted:
                 if row in rows and (pieces := _pieces(outcome, row - first)):
@@ -80,12 +73,13 @@ class _Watcher:
             yield outcome
 
 
-def _tenths(outcome: Outcome) -> Ints:
-    _, starts, ends, documents = outcome.batch.sentences
-    owner = owners(outcome.picks.documents)
-    start, end = starts[documents[owner]], ends[documents[owner + 1] - 1]
-    places = TENTHS * (starts[outcome.picks.sentences] - start) // (end - start)
-    return np.bincount(places, minlength=TENTHS)
+@kernel
+def _tally(sentences: Sentences, picks: Picks, tenths: Ints) -> None:
+    _, starts, ends, documents = sentences
+    for document in range(len(documents) - 1):
+        for pick in range(picks.documents[document], picks.documents[document + 1]):
+            start, end = starts[documents[document]], ends[documents[document + 1] - 1]
+            tenths[TENTHS * (starts[picks.sentences[pick]] - start) // (end - start)] += 1
 
 
 def _pieces(outcome: Outcome, document: int) -> list[str]:

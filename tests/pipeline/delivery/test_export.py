@@ -169,8 +169,8 @@ def test_bulk_files_load_with_curl(corpus, night, export, server, opensearch, ne
 
 @pytest.mark.service
 def test_url_ids_load_into_meilisearch(corpus, night, export, meilisearch, wait_for, tmp_path):
-    def post(path, file, kind):
-        task = meilisearch(f"/indexes/articles/{path}", "POST", file.read_bytes(), kind)["taskUid"]
+    def load(method, path, file, kind):
+        task = meilisearch(f"/indexes/articles/{path}", method, file.read_bytes(), kind)["taskUid"]
         wait_for(lambda: meilisearch(f"/tasks/{task}")["finishedAt"])
         assert meilisearch(f"/tasks/{task}")["status"] == "succeeded"
         documents = meilisearch("/indexes/articles/documents?limit=99")["results"]
@@ -180,8 +180,10 @@ def test_url_ids_load_into_meilisearch(corpus, night, export, meilisearch, wait_
     expected = {id: document["summary"] for id, document in night().items()}
     export("--safe-ids")
     rows, gone = tmp_path / "export/rows-000001.ndjson", tmp_path / "export/gone-000001.json"
-    assert post("documents?primaryKey=safe_id", rows, "application/x-ndjson") == expected
+    assert load("PUT", "documents?primaryKey=safe_id", rows, "application/x-ndjson") == expected
     corpus.write_rows("z", URLS[1:])
     remaining = night()
     export("--safe-ids", "--since=previous")
-    assert post("documents/delete-batch", gone, "application/json").keys() == remaining.keys()
+    assert (
+        load("POST", "documents/delete-batch", gone, "application/json").keys() == remaining.keys()
+    )
