@@ -38,6 +38,18 @@ def test_nights_in_a_bucket_equal_nights_on_disk(gistmill, summaries, bucket, so
     assert gistmill("latest", url).stdout == f"{url}/_runs/{run.id}\n"
 
 
+def test_a_model_in_a_bucket_is_used_until_it_changes(gistmill, summaries, bucket, corpus, out):
+    model = f"{bucket}/model.npz"
+    for edition in range(2):
+        articles = corpus.write("_fit", rows=600, edition=edition)
+        fitted = gistmill("fit", articles, "--reference-column", "text", "-o", model)
+        articles.unlink()
+        assert fitted.status == 0, fitted.stderr
+        summaries(corpus, out, "--model", model)
+        summaries(corpus, out, "--model", model)
+    assert [run.reused_rows for run in Output(out).history()] == [20, 0, 20, 0]
+
+
 def test_a_bucket_is_guarded_as_a_disk_is(gistmill, summaries, bucket, source):
     assert "did not write: in." in gistmill("run", source, "-o", bucket).stderr
     summaries(source, url := f"{bucket}/out")
