@@ -22,6 +22,7 @@ METHODS: dict[str, str] = {
     "luhn": "transforms.methods.luhn:Luhn",
     "sumbasic": "transforms.methods.sumbasic:SumBasic",
     "kl": "transforms.methods.kl:Kl",
+    "keywords": "transforms.methods.keywords:Keywords",
     "entities": "transforms.methods.entities:Entities",
 }
 
