@@ -129,9 +129,17 @@ def _add_groups(values: Floats, groups: Offsets, sums: Floats) -> None:
         sums[group] = total
 
 
+def sizes_of(groups: Offsets) -> Ints:
+    return groups[1:] - groups[:-1]  # np.diff's overhead shows on a single text
+
+
+def largest(groups: Offsets) -> int:
+    return int(sizes_of(groups).max(initial=0))
+
+
 def owners(groups: Offsets) -> Ints:
     """The group that each item is in."""
-    return np.repeat(np.arange(len(groups) - 1), np.diff(groups))
+    return np.arange(len(groups) - 1).repeat(sizes_of(groups))
 
 
 def places(groups: Offsets) -> Ints:

@@ -16,7 +16,7 @@ from transforms.arrays import (
     Offsets,
     Strings,
     as_strings,
-    owners,
+    sizes_of,
     strings_of,
 )
 from transforms.compiled import kernel
@@ -110,7 +110,7 @@ class Batch:
 
     def per_sentence(self, values: np.ndarray) -> np.ndarray:
         """A value of each document, repeated for each of its sentences."""
-        return values[owners(self.documents)]
+        return values.repeat(sizes_of(self.documents), axis=0)
 
     def sentence_texts(self) -> Strings:
         return strings_of(*self.sentences[:3])

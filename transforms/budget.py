@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bytes, Floats, Ints, group_sums
+from transforms.arrays import Bytes, Floats, Ints, group_sums, sizes_of
 from transforms.batch import Batch
 from transforms.compiled import kernel
 from transforms.options import SNIPPET_CHARS, SummaryOptions
@@ -44,7 +44,7 @@ def make_budget(batch: Batch, options: SummaryOptions) -> Budget:
     limits[:] = sentences, words, chars
     limits[:, CHARS] += spaced  # the last sentence's gap is not written
     if o.ratio:
-        limits[:, SENTENCES] = _share(np.diff(batch.documents), o.ratio, sentences)
+        limits[:, SENTENCES] = _share(sizes_of(batch.documents), o.ratio, sentences)
     if o.word_ratio:
         limits[:, WORDS] = _share(group_sums(batch.words, batch.documents), o.word_ratio, words)
     return Budget(costs, limits, gaps, words, chars, o.keep_first)

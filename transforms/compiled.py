@@ -24,6 +24,7 @@ _SETTINGS: dict[str, Any] = {
     "fastmath": {"contract"},
     "no_cfunc_wrapper": True,
 }
+_SHORT_BYTECODE = 400
 _OWN_IMPORT = re.compile(rb"^from ((?:transforms|pipeline)[\w.]*) import", re.MULTILINE)
 
 
@@ -47,7 +48,9 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Let kernels call a function. It may not make or return arrays, so none is ref-counted."""
-    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_SETTINGS)(function))
+    # A call passes each array as seven values, but inlining a long function slows compiling.
+    inline = len(function.__code__.co_code) < _SHORT_BYTECODE
+    return cast(Function, register_jitable(_nrt=False, forceinline=inline, **_SETTINGS)(function))
 
 
 @contextlib.contextmanager

@@ -28,6 +28,10 @@ from transforms.text.punkt import punkt_for
 SLICE_BYTES = 1 << 20
 _BYTES_FOR_A_ROW = 64
 
+# glibc keeps up to twice the largest block that was freed (mallopt(3), M_MMAP_THRESHOLD). Without
+# this it hands each slice's arrays back to the system, and page faults take a tenth of the time.
+np.empty(31 << 20, np.uint8)
+
 
 @dataclasses.dataclass(frozen=True)
 class Outcome:
@@ -116,6 +120,8 @@ class Engine:
 
 
 def slices(texts: Strings) -> list[slice]:
+    if len(texts) <= 1:
+        return [slice(None)]
     offsets = buffers_of(texts)[1]
     sizes = offsets[:-1] - offsets[0] + _BYTES_FOR_A_ROW * np.arange(len(texts))
     edges = [0, *(np.flatnonzero(np.diff(sizes // SLICE_BYTES)) + 1).tolist(), len(texts)]

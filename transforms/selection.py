@@ -17,7 +17,9 @@ from transforms.arrays import (
     Strings,
     group_sums,
     join_spans,
+    largest,
     owners,
+    sizes_of,
 )
 from transforms.batch import Batch
 from transforms.budget import CHARS, SENTENCES, WORDS, Budget
@@ -41,7 +43,7 @@ class Picks(NamedTuple):
 def above_threshold(batch: Batch, scores: Floats, threshold: float | None) -> Bools:
     if threshold is None:
         return np.ones(len(scores), np.bool_)
-    means = group_sums(scores, batch.documents) / np.diff(batch.documents).clip(1)
+    means = group_sums(scores, batch.documents) / sizes_of(batch.documents).clip(1)
     return scores > batch.per_sentence(np.round(threshold * means, DECIMALS))
 
 
@@ -52,7 +54,7 @@ def select(
 
     With `fill`, a sentence that does not fit is passed over. Without, it ends the summary.
     """
-    count, most = len(scores), np.diff(batch.documents).max(initial=0)
+    count, most = len(scores), largest(batch.documents)
     picks = Picks(
         np.empty(count, np.int64), np.empty(count, np.int64), np.zeros_like(batch.documents)
     )

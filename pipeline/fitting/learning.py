@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow as pa
 from pipeline.fitting.examples import Examples, examples_of
 from pipeline.fitting.networks import blank_network, fit_network
 from pipeline.fitting.vocabulary import VocabularyLearner
+from transforms.arrays import Singles
 from transforms.salience.model import FEATURES, Model, from_bytes
 from transforms.salience.prediction import Prediction
 from transforms.salience.vocabulary import Vocabulary
@@ -19,13 +20,21 @@ _FOLDS = 4
 # So that the model does well without them, this share of articles is seen without its title, and
 # one slice in this many as if in a language that has no vocabulary.
 _WITHOUT_TITLE, _WITHOUT_VOCABULARY = 0.2, 8
-# Each stage: its network, that network's hidden layers, and the most rows to fit it on.
-_STAGES = {
-    "sentences": ("sentence_network", (32, 16), 1_000_000),
-    "stems": ("stem_network", (16, 8), 2_500_000),
-    "pairs": ("pair_network", (8, 8), 2_500_000),
-}
+_MOST_ROWS = 2_500_000
 _NO_WORDS = Vocabulary(np.empty(0, np.uint64), np.empty((0, 4), np.float32))
+
+
+class Stage(NamedTuple):
+    network: str
+    features: Callable[[Prediction], Singles]
+    hidden: tuple[int, int]  # larger layers gained nothing
+
+
+_STAGES = {
+    "sentences": Stage("sentence_network", Prediction.sentence_features, (32, 16)),
+    "stems": Stage("stem_network", Prediction.stem_features, (16, 8)),
+    "pairs": Stage("pair_network", Prediction.pair_features, (8, 8)),
+}
 
 
 def learn(
@@ -57,17 +66,17 @@ def learn(
         for _ in part
     ]
 
-    for stage, (name, hidden, most) in _STAGES.items():
+    for stage, (name, _, hidden) in _STAGES.items():
         say(f"Fitting the network for {stage}.")
         for examples, (fold_stems, fold_pairs) in zip(corpus, vocabularies, strict=True):
             examples.batch.model = dataclasses.replace(model, stems=fold_stems, pairs=fold_pairs)
-        network = fit_network(*_rows(corpus, stage, most, random), hidden, random)
+        network = fit_network(*_rows(corpus, stage, random), hidden, random)
         model = dataclasses.replace(model, **{name: network})  # type: ignore[arg-type]
     return from_bytes(dataclasses.replace(model, stems=stems, pairs=pairs).to_bytes())
 
 
 def _rows(
-    corpus: Sequence[Examples], stage: str, most: int, random: np.random.Generator
+    corpus: Sequence[Examples], stage: str, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """A sample of a stage's features and targets, in which long documents count for less."""
     sizes = [
@@ -75,11 +84,11 @@ def _rows(
         for e in corpus
     ]
     shares = [np.minimum(1, np.sqrt(600 / examples.sizes.clip(1))) for examples in corpus]
-    scale = most / max(most, sum(map(np.dot, sizes, shares)))
+    scale = _MOST_ROWS / max(_MOST_ROWS, sum(map(np.dot, sizes, shares)))
     features, targets = [], []
     for examples, size, share in zip(corpus, sizes, shares, strict=True):
         kept = np.flatnonzero(random.random(size.sum()) < np.repeat(scale * share, size))
-        found = getattr(Prediction(examples.batch, keep_features=True), stage).features
+        found = _STAGES[stage].features(Prediction(examples.batch))
         features.append(found[:, kept].T)
         target = getattr(examples, stage)[kept]
         targets.append(target if target.dtype == np.bool_ else target.astype(np.float32))

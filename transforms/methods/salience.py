@@ -3,9 +3,7 @@
 docs/model.md describes it, and transforms/salience/ holds its parts.
 """
 
-import numpy as np
-
-from transforms.arrays import Bools, Floats
+from transforms.arrays import Bools, Floats, sizes_of
 from transforms.batch import Batch
 from transforms.budget import Budget
 from transforms.methods.base import Method
@@ -17,7 +15,7 @@ class Salience(Method):
     def score(self, batch: Batch) -> Floats:
         """The expected F1 of each sentence as a summary by itself."""
         prospects = batch.derived(prospects_of)
-        sizes = np.diff(prospects.tokens) + batch.per_sentence(prospects.lengths)
+        sizes = sizes_of(prospects.tokens) + batch.per_sentence(prospects.lengths)
         return 2 * prospects.overlaps / sizes
 
     def shortlist(self, batch: Batch, scores: Floats, allowed: Bools, budget: Budget) -> Bools:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bools, Floats, Ints, group_sums, owners
+from transforms.arrays import Bools, Floats, Ints, group_sums, owners, sizes_of
 from transforms.budget import CHARS, SENTENCES, UNLIMITED, WORDS, Budget
 from transforms.compiled import helper, kernel
 from transforms.salience.flaws import FRAGMENT, LEANS, NOISE, REPEAT
@@ -17,6 +17,8 @@ _SEEDS, _WINDOW = 5, 16
 _TOKENS_ADDED = 6
 # Under a cap on length, a candidate's gain is set against its cost to this power.
 _COST_POWER = 0.85
+# Once this share of a cap on length is used, a sentence is added only if it raises the expected F1.
+_FULL_ENOUGH = 0.85
 # A cut sentence reads worse than a whole one.
 _IF_CUT = 0.95
 
@@ -32,19 +34,19 @@ class Search(NamedTuple):
 
 
 def choose(prospects: Prospects, scores: Floats, allowed: Bools, budget: Budget) -> Bools:
-    density = prospects.overlaps / (np.diff(prospects.tokens) + _TOKENS_ADDED)
+    density = prospects.overlaps / (sizes_of(prospects.tokens) + _TOKENS_ADDED)
     # One stable sort of integers is much quicker than a sort on two keys. Positive floats' bits
     # are in their order.
     keys = (owners(prospects.documents) << 32) - density.astype(np.float32).view(np.int32)
     search = Search(
-        ranking=np.argsort(keys, kind="stable"),
+        ranking=keys.argsort(kind="stable"),
         usable=allowed & (prospects.flaws & (NOISE | REPEAT | FRAGMENT) == 0),
         lengths=_lengths_to_match(prospects, budget),
         picks=np.empty(len(scores), np.int64),
         window=np.empty(_WINDOW, np.int64),
-        taken=np.zeros_like(allowed),
+        taken=np.zeros(len(allowed), np.bool_),
     )
-    chosen = np.zeros_like(allowed)
+    chosen = np.zeros(len(allowed), np.bool_)
     _choose(prospects, budget, scores, search, chosen)
     return chosen
 
@@ -52,8 +54,8 @@ def choose(prospects: Prospects, scores: Floats, allowed: Bools, budget: Budget)
 def _lengths_to_match(prospects: Prospects, budget: Budget) -> Floats:
     """A cap on length alone says how long a summary should be. Else the model's guess holds."""
     sentences, words, chars = budget.limits.T
-    tokens = np.diff(prospects.tokens[prospects.documents])
-    size = group_sums(budget.costs[:, CHARS], prospects.documents).clip(1)
+    tokens = sizes_of(prospects.tokens[prospects.documents])
+    size = np.maximum(group_sums(budget.costs[:, CHARS], prospects.documents), 1)
     by_length = (sentences == UNLIMITED) & (np.minimum(words, chars) < UNLIMITED)
     return np.where(by_length, 1 + np.minimum(words, chars * (tokens / size)), prospects.lengths)
 
@@ -125,10 +127,14 @@ def _grow(
             window[kept], kept = s, kept + 1
             gain = gain_of(stems, pairs, tokens[s], tokens[s + 1])
             gain *= 1.0 if taken[s - 1] else appeal(flaws[s])
+            value = (overlap + gain) / (size + tokens[s + 1] - tokens[s] + lengths[document])
             if by_length:
+                if (
+                    size >= _FULL_ENOUGH * lengths[document]
+                    and value * (size + lengths[document]) < overlap
+                ):
+                    continue
                 value = gain / costs[s, CHARS] ** _COST_POWER
-            else:
-                value = (overlap + gain) / (size + tokens[s + 1] - tokens[s] + lengths[document])
             if value > best:
                 pick, best, best_gain = s, value, gain
         waiting = kept

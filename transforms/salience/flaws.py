@@ -22,8 +22,10 @@ from transforms.text.characters import (
     TERMINAL,
     UNSPACED,
     UPPER,
+    decode,
     kind_at,
     kind_before,
+    previous,
     skip,
     skip_back,
     step,
@@ -38,12 +40,20 @@ from transforms.text.terms import Terms, vectorize
 # REPEAT    it says nothing that was not said before
 # FRAGMENT  too short, or without a sentence's start or end
 # LEANS     its first word needs the sentence before
-# TORN      it opens or closes a quotation but not both, or asks a question
+# TORN      it opens or closes a quotation but not both, asks a question, or ends in " ."
 NOISE, REPEAT, FRAGMENT, LEANS, TORN = (1 << n for n in range(5))
 
-_ANYWHERE, _OPENING, _LABEL = 1, 2, 4
-_FEWEST_WORDS, _LONGEST_LABELLED = 5, 8
-_COLON, _BAR, _DOT, _QUESTION, _STRAIGHT_QUOTE, _OPEN_BRACKET = map(ord, ':|.?"[')
+_ANYWHERE, _OPENING, _LABEL, _LEANING = 1, 2, 4, 8
+_LISTS = {"anywhere": _ANYWHERE, "opening": _OPENING, "label": _LABEL, "leaning": _LEANING}
+_FEWEST_WORDS = 5
+_COLON, _BAR, _DOT, _QUESTION, _FOOTNOTE_END, _ELLIPSIS = map(ord, ":|.?]…")
+
+# What a byte counts for, given the next. Two points of residue make a sentence noise.
+_A_QUOTE = 1 << 8
+_SIGNS = np.zeros((256, 256), np.uint16)
+for _signs, _points in (("| { }", 1), ("© [+", 2), ('" “ ” „ « »', _A_QUOTE)):
+    for _sign in _signs.split():
+        _SIGNS[tuple(_sign.encode()[-2:])] = _points
 
 
 class Phrases(NamedTuple):
@@ -66,7 +76,7 @@ def find_flaws(batch: Batch, evidence: Evidence, sums: Singles) -> Bytes:
 def _phrases() -> Phrases:
     lists = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
     places: dict[int, int] = {}
-    for name, place in (("anywhere", _ANYWHERE), ("opening", _OPENING), ("label", _LABEL)):
+    for name, place in _LISTS.items():
         texts = fold(as_strings(lists[name].split(",")), keep_lines=False)
         stems = vectorize(Sentences(*texts, np.array([0, len(texts.starts)])), stemmed=True)
         for tokens in np.split(stems.hashes[stems.tokens], stems.sentences[1:-1]):
@@ -100,7 +110,7 @@ def _find(
                 flaws[s] = NOISE
                 continue
             is_title = sums[s, TITLED] >= 0.8 * max(size, title)
-            noise = is_title or _is_notice(text, stems, first, last, phrases)
+            by_phrase = _phrase_flaws(text, stems, pairs, first, last, phrases)
             repeat = True
             for token in range(first, last):
                 if pairs.firsts[pairs.tokens[token]] >= first:
@@ -108,12 +118,15 @@ def _find(
                     break
             mostly_figures = 2 * sums[s, NUMBER] > size
             leans = _leans(text, stems.starts[first], lexicon, languages[document])
+            residue, quotes = _count_signs(text, starts[s], ends[s])
+            mark = text[ends[s] - 1]
+            odd_end = mark == _QUESTION or (mark == _DOT and text[ends[s] - 2] == SPACE)
             flaws[s] = (
-                NOISE * (noise or _is_residue(text, starts[s], ends[s]))
+                NOISE * (is_title or by_phrase == NOISE or residue >= 2)
                 + REPEAT * repeat
                 + FRAGMENT * (size < _FEWEST_WORDS or mostly_figures)
-                + LEANS * (leans and s > documents[document])
-                + TORN * _is_torn(text, starts[s], ends[s])
+                + LEANS * ((leans or by_phrase == LEANS) and s > documents[document])
+                + TORN * (quotes % 2 == 1 or odd_end)
             )
             flaws[s] |= FRAGMENT * _is_unfinished(text, starts[s], ends[s])
 
@@ -127,8 +140,15 @@ def _leans(text: Bytes, start: int, lexicon: Lexicon, language: int) -> bool:
 
 
 @helper
-def _is_notice(text: Bytes, stems: Terms, first: int, last: int, phrases: Phrases) -> bool:
+def _phrase_flaws(
+    text: Bytes, stems: Terms, pairs: Terms, first: int, last: int, phrases: Phrases
+) -> int:
+    """NOISE or LEANS, if the tokens from `first` to `last` hold such a phrase, and otherwise 0."""
+    flaw = 0
     for start in range(first, last):
+        # Past the start, a phrase has two words or more, and few pairs begin one.
+        if start > first and find(phrases.table, pairs.hashes[pairs.tokens[np.uint64(start)]]) < 0:
+            continue
         hashed = EMPTY_HASH
         for token in range(np.uint64(start), np.uint64(last)):
             hashed = combine(hashed, stems.hashes[stems.tokens[token]])
@@ -137,10 +157,12 @@ def _is_notice(text: Bytes, stems: Terms, first: int, last: int, phrases: Phrase
                 break
             place = phrases.places[row]
             if place & _ANYWHERE or (start == first and place & _OPENING):
-                return True
+                return NOISE
             if start == first and place & _LABEL and _is_label(text, stems, first, last):
-                return True
-    return False
+                return NOISE
+            if start == first and place & _LEANING:
+                flaw = LEANS
+    return flaw
 
 
 @helper
@@ -161,14 +183,12 @@ def _is_label(text: Bytes, stems: Terms, first: int, last: int) -> bool:
 
 
 @helper
-def _is_residue(text: Bytes, start: int, end: int) -> bool:
-    """Whether it holds a copyright sign, a menu's bars, braces of code, or "[+1234 chars]"."""
+def _count_signs(text: Bytes, start: int, end: int) -> tuple[int, int]:
+    """How much residue a sentence holds, and how many quotation marks."""
     signs = 0
     for at in range(np.uint64(start), np.uint64(end)):
-        byte, following = text[at], text[at + np.uint64(1)]
-        signs += (byte == _BAR) | (byte == 123) | (byte == 125)
-        signs += 2 * (((byte == 0xC2) & (following == 0xA9)) | ((byte == 91) & (following == 43)))
-    return signs >= 2
+        signs += _SIGNS[text[at], text[at + np.uint64(1)]]
+    return signs % _A_QUOTE, signs // _A_QUOTE
 
 
 @helper
@@ -178,16 +198,7 @@ def _is_unfinished(text: Bytes, start: int, end: int) -> bool:
         return True
     last = skip_back(text, end, CLOSER)
     last = skip_back(text, last - (text[last - 1] == SPACE), CLOSER)
-    trails_off = text[last - 1] == 0xA6 or (text[last - 1] == _DOT and text[last - 2] == _DOT)
-    return trails_off or not (kind_before(text, last) & TERMINAL or text[end - 1] == 93)
-
-
-@helper
-def _is_torn(text: Bytes, start: int, end: int) -> bool:
-    marks = 0
-    for at in range(np.uint64(start), np.uint64(end)):
-        byte, following = text[at], text[at + np.uint64(1)]
-        curly = (byte == 0x80) & (following >= 0x9C) & (following <= 0x9E)
-        angled = (byte == 0xC2) & ((following == 0xAB) | (following == 0xBB))
-        marks += (byte == _STRAIGHT_QUOTE) | curly | angled
-    return marks % 2 == 1 or text[end - 1] == _QUESTION
+    trails_off = decode(text, previous(text, last))[0] == _ELLIPSIS or (
+        text[last - 1] == _DOT and text[last - 2] == _DOT
+    )
+    return trails_off or not (kind_before(text, last) & TERMINAL or text[end - 1] == _FOOTNOTE_END)

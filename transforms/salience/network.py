@@ -1,18 +1,19 @@
-"""A small neural network with two hidden layers, applied in compiled code."""
+"""A small neural network with two hidden layers, applied in compiled code.
+
+BLAS would be no quicker at this size, and its sums may depend on a row's place in the batch.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from transforms.arrays import Singles
-from transforms.compiled import helper
+from transforms.compiled import helper, kernel
 
 # Inputs are taken this many at a time, so every layer's number of them is a multiple of it.
 GROUP = 8
-# Items go through in blocks that fit the processor's first cache.
+# Items go through in whole blocks, which fit the processor's first cache.
 _BLOCK = 128
-# Blocks are rounded up to whole vectors, so `features` needs this many spare columns.
-PADDING = 32
 
 
 class Network(NamedTuple):
@@ -23,50 +24,65 @@ class Network(NamedTuple):
     last: Singles
 
 
-def workspace(network: Network) -> Singles:
-    return np.empty((len(network.first) + len(network.second) + 1, _BLOCK), np.float32)
-
-
 @helper
-def predict(network: Network, features: Singles, column: int, work: Singles, out: Singles) -> None:
-    """Fill `out` from features[feature, column + item]. Items do not affect each other."""
-    split = len(network.first)
-    for start in range(0, len(out), _BLOCK):
-        wanted = min(_BLOCK, len(out) - start)
-        count = (wanted + PADDING - 1) // PADDING * PADDING
-        _layer(network.first, features, column + start, count, np.float32(0), work)
-        _layer(network.second, work, 0, count, np.float32(0), work[split:])
-        _layer(network.last, work[split:], 0, count, np.float32(-np.inf), work[-1:])
-        for item in range(wanted):
-            out[start + item] = work[-1, item]
+def squash(value: float | np.float32, half: float) -> np.float32:
+    """From 0 towards 1, reaching one half at `half`: a cheap stand-in for a logarithm."""
+    return np.float32(value) / (np.float32(value) + np.float32(half))
+
+
+def room_for(network: Network, items: int) -> Singles:
+    """Zeros as [feature, item], with a block of spare columns."""
+    return np.zeros((network.first.shape[1] - 1, items + _BLOCK), np.float32)
+
+
+def predict(network: Network, features: Singles) -> Singles:
+    """The output for each item of `room_for`."""
+    outputs = np.empty(features.shape[1] - _BLOCK, np.float32)
+    first, second, last = (np.empty((len(layer), _BLOCK), np.float32) for layer in network)
+    _predict(network, features, (first, second, last), outputs)
+    return outputs
+
+
+@kernel
+def _predict(
+    network: Network, features: Singles, work: tuple[Singles, Singles, Singles], outputs: Singles
+) -> None:
+    for start in range(0, len(outputs), _BLOCK):
+        inputs, column = features, start
+        for depth in range(3):
+            floor = np.float32(0 if depth < 2 else -np.inf)
+            _layer(network[depth], inputs, column, floor, work[depth])
+            inputs, column = work[depth], 0
+        for item in range(min(_BLOCK, len(outputs) - start)):
+            outputs[start + item] = inputs[0, item]
 
 
 @helper
 def _layer(
-    weights: Singles, inputs: Singles, column: int, count: int, floor: np.float32, outputs: Singles
+    weights: Singles, inputs: Singles, column: int, floor: np.float32, outputs: Singles
 ) -> None:
     width = weights.shape[1] - 1
     for unit in range(len(weights)):
-        sums = outputs[unit]
-        for item in range(count):
-            sums[item] = weights[unit, width]
+        sums, bias = outputs[unit], weights[unit, width]
+        for item in range(len(sums)):
+            sums[item] = bias
         for i in range(0, width, GROUP):
             w, x = weights[unit, i:], inputs[i:]
             a, b, c, d, e, f, g, h = w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]
             least = floor if i + GROUP == width else np.float32(-np.inf)
-            for item in range(count):
+            for item in range(len(sums)):
                 at = np.uint64(column + item)
                 total = sums[item] + a * x[0, at] + b * x[1, at] + c * x[2, at] + d * x[3, at]
                 total = total + e * x[4, at] + f * x[5, at] + g * x[6, at] + h * x[7, at]
                 sums[item] = total if total > least else least
 
 
-@helper
-def to_chances(values: Singles) -> None:
+@kernel
+def to_chances(odds: Singles) -> None:
     """The logistic function, in place. Its exponential is (1 + x/256)^256, which vectorises."""
     one = np.float32(1)
-    for i in range(len(values)):
-        odds = one + min(max(values[i], np.float32(-20)), np.float32(20)) / np.float32(256)
+    for i in range(len(odds)):
+        power = one + min(max(odds[i], np.float32(-20)), np.float32(20)) / np.float32(256)
         for _ in range(8):
-            odds *= odds
-        values[i] = odds / (one + odds)
+            power *= power
+        odds[i] = power / (one + power)

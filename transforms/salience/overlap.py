@@ -8,6 +8,7 @@ from transforms.arrays import Bytes, Floats, Ids, Offsets, Singles, group_sums, 
 from transforms.batch import Batch
 from transforms.compiled import helper, kernel
 from transforms.salience.flaws import FRAGMENT, LEANS, NOISE, REPEAT, TORN, find_flaws
+from transforms.salience.network import to_chances
 from transforms.salience.prediction import Prediction
 from transforms.text.terms import Terms
 
@@ -16,7 +17,7 @@ _STEM_SHARE, _PAIR_SHARE = 0.43, 0.57
 # The expected number of distinct stems in both a summary and its document, over its length.
 _COVERAGE = 0.75
 # What is left of a sentence's worth when it has a flaw.
-_IF_NOISE, _IF_FRAGMENT, _IF_LEANING, _IF_TORN = 0.01, 0.1, 0.85, 0.9
+_IF_NOISE, _IF_FRAGMENT, _IF_LEANING, _IF_TORN = 0.01, 0.1, 0.85, 0.8
 
 
 class Worth(NamedTuple):
@@ -41,9 +42,15 @@ class Prospects(NamedTuple):
 def prospects_of(batch: Batch) -> Prospects:
     prediction = Prediction(batch)
     flaws = find_flaws(batch, prediction.evidence, prediction.sums)
-    chances, overlaps = prediction.stems.values, np.zeros(len(flaws))
+    chances, pair_chances, overlaps = (
+        prediction.stem_odds,
+        prediction.pair_odds,
+        np.zeros(len(flaws)),
+    )
+    to_chances(chances)
+    to_chances(pair_chances)
     stems = _worth_of(batch.stems, chances, _STEM_SHARE, 0, overlaps)
-    pairs = _worth_of(batch.pairs, prediction.pairs.values, _PAIR_SHARE, 1, overlaps)
+    pairs = _worth_of(batch.pairs, pair_chances, _PAIR_SHARE, 1, overlaps)
     _lower_flawed(flaws, overlaps)
     lengths = 1 + group_sums(chances, batch.stems.documents) / _COVERAGE
     return Prospects(stems, pairs, batch.stems.sentences, batch.documents, flaws, overlaps, lengths)

@@ -1,55 +1,53 @@
 """Running the three networks in turn. Fitting takes its features from here too."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Offsets, Singles
+from transforms.arrays import Singles
 from transforms.batch import Batch
 from transforms.salience.evidence import gather
-from transforms.salience.network import PADDING, Network, workspace
-from transforms.salience.sentence_features import SUMS, add_up, rate_sentences
-from transforms.salience.term_features import rate_pairs, rate_stems
-
-
-class Stage(NamedTuple):
-    features: Singles  # [feature, item]; whole only with `keep_features`
-    values: Singles  # [item]
+from transforms.salience.network import predict, room_for
+from transforms.salience.sentence_features import SUMS, add_up, describe_sentences
+from transforms.salience.term_features import describe_pairs, describe_stems
 
 
 class Prediction:
-    """Each stage is computed when it is first asked for, and feeds the next."""
+    """Each stage is computed when it is first asked for, and feeds the next.
 
-    def __init__(self, batch: Batch, *, keep_features: bool = False) -> None:
-        self.model, self.keep_features = batch.model, keep_features
-        self.evidence = gather(batch)
+    Features are [feature, item], with spare columns at the end.
+    """
+
+    def __init__(self, batch: Batch) -> None:
+        self.model, self.evidence = batch.model, gather(batch)
         self.sums = np.zeros((len(batch.sentences.starts), SUMS), np.float32)
         self.means = np.zeros((len(batch.languages), SUMS), np.float32)
         add_up(self.evidence, self.sums, self.means)
 
-    @cached_property
-    def sentences(self) -> Stage:
-        network = self.model.sentence_network
-        stage = self._stage(network, np.array([0, len(self.sums)]))
-        rate_sentences(self.evidence, self.sums, self.means, network, workspace(network), *stage)
-        return stage
+    def sentence_features(self) -> Singles:
+        features = room_for(self.model.sentence_network, len(self.sums))
+        describe_sentences(self.evidence, self.sums, self.means, features)
+        return features
 
     @cached_property
-    def stems(self) -> Stage:
-        network, ratings = self.model.stem_network, self.sentences.values
-        stage = self._stage(network, self.evidence.stems.documents)
-        rate_stems(self.evidence, self.means, ratings, network, workspace(network), *stage)
-        return stage
+    def sentence_ratings(self) -> Singles:
+        return predict(self.model.sentence_network, self.sentence_features())
+
+    def stem_features(self) -> Singles:
+        features = room_for(self.model.stem_network, len(self.evidence.stem_traits))
+        describe_stems(self.evidence, self.means, self.sentence_ratings, features)
+        return features
 
     @cached_property
-    def pairs(self) -> Stage:
-        network, ratings = self.model.pair_network, self.sentences.values
-        stage = self._stage(network, self.evidence.pairs.documents)
-        rate_pairs(self.evidence, ratings, self.stems.values, network, workspace(network), *stage)
-        return stage
+    def stem_odds(self) -> Singles:
+        """The log of the odds that a summary holds each stem."""
+        return predict(self.model.stem_network, self.stem_features())
 
-    def _stage(self, network: Network, groups: Offsets) -> Stage:
-        columns = groups[-1] if self.keep_features else np.diff(groups).max(initial=0)
-        features = np.zeros((network.first.shape[1] - 1, columns + PADDING), np.float32)
-        return Stage(features, np.empty(groups[-1], np.float32))
+    def pair_features(self) -> Singles:
+        features = room_for(self.model.pair_network, len(self.evidence.pair_traits))
+        describe_pairs(self.evidence, self.sentence_ratings, self.stem_odds, features)
+        return features
+
+    @cached_property
+    def pair_odds(self) -> Singles:
+        return predict(self.model.pair_network, self.pair_features())

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from transforms.arrays import Hashes, Ids, Ints, Singles, span
+from transforms.arrays import Hashes, Ids, Ints, Singles, sizes_of, span
 from transforms.compiled import kernel
 from transforms.text.hashing import find, hash_words, table_of
 from transforms.text.lexicon import LANGUAGES
@@ -38,12 +38,12 @@ class Vocabulary:
     def rows(self, terms: Terms, languages: Ints) -> Ids:
         """Each term's row in `values`."""
         rows = np.empty(len(terms.hashes), np.uint32)
-        _look_up(terms, _salts()[languages], self._table, len(self.keys), rows)
+        _look_up(terms, _salts().take(languages), self._table, len(self.keys), rows)
         return rows
 
 
 def keys_of(terms: Terms, languages: Ints) -> Hashes:
-    return terms.hashes ^ np.repeat(_salts()[languages], np.diff(terms.documents))
+    return terms.hashes ^ np.repeat(_salts()[languages], sizes_of(terms.documents))
 
 
 @cache

@@ -160,6 +160,6 @@ def _piece_end(text: Bytes, start: int, end: int) -> int:
         after = step(text, at)[1]
         columns += width(text, at, after)
         at = after
-    if end - at < _PIECE // 4:  # too little for a piece of its own
+    if width(text, at, min(end, at + _PIECE)) < _PIECE // 4:  # too little for a piece of its own
         return end
     return pause if pause else at

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bools, Hashes, Ids, Ints, Offsets, span
+from transforms.arrays import Bools, Hashes, Ids, Ints, Offsets, largest, span
 from transforms.compiled import kernel
 from transforms.text.characters import MARK, UNSPACED, WORD, decode, kind_of, lowercase
 from transforms.text.hashing import (
@@ -66,7 +66,7 @@ def found_in(terms: Terms, others: Terms) -> Bools:
     """Which of each document's terms are among the same document's `others`."""
     found = np.zeros(len(terms.hashes), np.bool_)
     if len(others.hashes):
-        slots = np.zeros(slots_for(max(512, np.diff(others.documents).max())), np.uint32)
+        slots = np.zeros(slots_for(max(512, largest(others.documents))), np.uint32)
         _find_in(terms, others, slots, found)
     return found
 
@@ -75,7 +75,7 @@ def _number_terms(items: Hashes, starts: Ints, sentences: Offsets, documents: Of
     groups = sentences[documents]
     numbers, firsts = np.empty(len(items), np.uint32), np.empty(len(items) + 1, np.uint32)
     hashes, offsets = np.empty(len(items) + 1, np.uint64), np.zeros(len(groups), np.int64)
-    slots = np.zeros(slots_for(max(2048, np.diff(groups).max(initial=0))), np.uint32)
+    slots = np.zeros(slots_for(max(2048, largest(groups))), np.uint32)
     _number(items, groups, slots, numbers, hashes, firsts, offsets)
     return Terms(numbers, starts, sentences, hashes[: offsets[-1]], firsts[: offsets[-1]], offsets)
 
