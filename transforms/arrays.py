@@ -29,11 +29,12 @@ _ELLIPSIS = tuple("…".encode())
 def as_strings(values: Iterable[Any]) -> Strings:
     """Python, pandas or Arrow values as one Arrow array of text. None and NaN become null."""
     try:
-        if isinstance(values, pa.ChunkedArray):
-            chunks = values.cast(pa.large_string())
-            return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
-        if isinstance(values, pa.Array):
-            return values.cast(pa.large_string())
+        if isinstance(values, pa.Array | pa.ChunkedArray):
+            strings = values.cast(pa.large_string())
+            strings.validate(full=True)  # Kernels trust that the bytes are UTF-8.
+            if isinstance(strings, pa.Array):
+                return strings
+            return strings.chunk(0) if strings.num_chunks == 1 else strings.combine_chunks()
         values = list(values)
         try:
             return pa.array(values, pa.large_string(), from_pandas=True)

@@ -26,9 +26,10 @@ from transforms.text.characters import UNSPACED, count_characters, decode, kind_
 from transforms.text.cleaning import Texts, clean, fold
 from transforms.text.cutting import count_words
 from transforms.text.hashing import EMPTY_HASH, extend
+from transforms.text.headlines import lift_headlines
 from transforms.text.language import DETECT, find_languages
 from transforms.text.lexicon import STOP, Lexicon, roles_of
-from transforms.text.lines import lift_headlines, unwrap
+from transforms.text.lines import unwrap
 from transforms.text.markup import strip_markup
 from transforms.text.punkt import split_with_punkt
 from transforms.text.sentences import Sentences, split

@@ -59,5 +59,5 @@ def _share(totals: Ints | Floats, ratio: float, cap: int) -> Floats:
 def _space_after_latin(sentences: Sentences, gaps: Bytes) -> None:
     """An English sentence in a Chinese document still needs its space."""
     for sentence in range(len(gaps)):
-        end = sentences.ends[sentence]
-        gaps[sentence] |= sentences.text[end - 1] < 128 and sentences.text[max(end - 4, 0)] < 128
+        start, end = sentences.starts[sentence], sentences.ends[sentence]
+        gaps[sentence] |= (sentences.text[end - 1] | sentences.text[max(end - 4, start)]) < 128

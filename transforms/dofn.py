@@ -11,9 +11,10 @@ from apache_beam.typehints.schemas import named_fields_from_element_type
 from apache_beam.utils.windowed_value import WindowedValue
 
 from transforms.arrays import as_strings
+from transforms.columns import LANGUAGE
 from transforms.engine import SLICE_BYTES
 from transforms.errors import UsageError
-from transforms.summarizer import LANGUAGE, Summarizer
+from transforms.summarizer import Summarizer
 
 _MOST_ROWS_WAITING = 2000
 _ARROW = (pa.Table, pa.RecordBatch)

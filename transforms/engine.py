@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import hashlib
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ import pyarrow as pa
 from transforms.arrays import Floats, Strings, buffers_of, owners, strings_of
 from transforms.batch import Batch, prepare
 from transforms.budget import Budget, make_budget
+from transforms.digests import code_digest
 from transforms.errors import UsageError
 from transforms.options import SummaryOptions
 from transforms.salience.model import Model, load_model
@@ -131,10 +131,5 @@ def slices(texts: Strings) -> list[slice]:
 @functools.cache
 def _code_digest() -> str:
     """Covers the engine's own files and the libraries whose data shapes a summary."""
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.rglob("*")):
-        if path.suffix in (".py", ".toml"):
-            digest.update(path.read_bytes())
-    for library in ("nltk", "regex", "scikit-learn", "selectolax", "stopwordsiso"):
-        digest.update(version(library).encode())
-    return digest.hexdigest()
+    libraries = "nltk", "regex", "scikit-learn", "selectolax", "stopwordsiso"
+    return code_digest(Path(__file__).parent.rglob("*"), libraries)

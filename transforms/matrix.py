@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bools, Floats, Ids, Offsets, group_sums
+from transforms.arrays import Bools, Floats, Ids, Offsets, group_sums, largest
 from transforms.batch import Batch
 from transforms.compiled import kernel
 from transforms.text.terms import Terms
@@ -42,7 +42,7 @@ def tfidf_matrix(
 ) -> Matrix:
     """The weights of scikit-learn's TfidfVectorizer, fitted on each document's sentences."""
     matrix = count_matrix(batch, kept)
-    logs = np.empty(np.diff(batch.documents).max(initial=0) + 2)
+    logs = np.empty(largest(batch.documents) + 2)
     _weigh(matrix, batch.documents, NORMS.index(norm), sublinear, int(smooth_idf), logs)
     return matrix
 

@@ -2,19 +2,16 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
 from transforms.arrays import as_strings
-from transforms.columns import find_column
+from transforms.columns import DETAILS, LANGUAGE, find_column
 from transforms.engine import Engine, Outcome
 from transforms.errors import GistmillError, UsageError
 from transforms.options import ColumnOptions, SummaryOptions, refuse_unknown
-
-# If a table has this column, it gives each row's language or null, and comes back filled in.
-LANGUAGE = "_language"
 
 Table = TypeVar("Table", pa.Table, pa.RecordBatch)
 
@@ -74,12 +71,17 @@ class Summarizer:
             result = result.cast(pa.string())
         return result if isinstance(texts, pa.ChunkedArray) else result.combine_chunks()
 
-    def table(self, articles: Table) -> Table:
-        """The articles with `summary` in place of their text, and with their titles cleaned."""
+    def table(self, articles: Table, watch: Callable[[Outcome], None] | None = None) -> Table:
+        """The articles with `summary` in place of their text, and with their titles cleaned.
+
+        `watch` is shown what became of each slice of the rows, in order.
+        """
         names = articles.schema.names
         text, title, language = self.find_columns(names)
         given = (name and articles[name] for name in (text, title, language))
-        made = self._summarize(*given, with_titles=True, with_languages=LANGUAGE in names)
+        made = self._summarize(
+            *given, with_titles=True, with_languages=LANGUAGE in names, watch=watch
+        )
         columns = {}
         for name in names:
             if name == text:
@@ -91,7 +93,7 @@ class Summarizer:
             else:
                 columns[name] = made["language"] if name == LANGUAGE else articles[name]
         if self.options.details:
-            columns |= {name: made[name] for name in ("language", "sentences")}
+            columns |= {name: made[name] for name in DETAILS}
         if isinstance(articles, pa.RecordBatch):
             whole = {
                 name: column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
@@ -106,7 +108,7 @@ class Summarizer:
         others = [name for name in names if name != text]
         title = find_column(others, "title", self.columns.title_column, "The input")
         language = find_column(names, "language", self.columns.language_column, "The input")
-        added = ["summary", "language", "sentences"] if self.options.details else ["summary"]
+        added = ["summary", *DETAILS] if self.options.details else ["summary"]
         for name in added:
             if name in others and name not in (title, language):
                 raise GistmillError(
@@ -138,12 +140,17 @@ class Summarizer:
         self(["A few words. And a few more."], ["Words"])
 
     def _summarize(
-        self, *parts: Iterable[Any] | None, with_titles: bool, with_languages: bool = False
+        self,
+        *parts: Any,
+        with_titles: bool,
+        with_languages: bool = False,
+        watch: Callable[[Outcome], None] | None = None,
     ) -> dict[str, pa.ChunkedArray]:
-        texts, titles, codes = (None if part is None else as_strings(part) for part in parts)
+        texts = as_strings(parts[0])
+        titles, codes = (None if part is None else as_strings(part) for part in parts[1:])
         for name, part in (("titles", titles), ("languages", codes)):
-            if part is not None and len(part) != len(texts):  # type: ignore[arg-type]
-                raise UsageError(f"There are {len(texts)} texts but {len(part)} {name}.")  # type: ignore[arg-type]
+            if part is not None and len(part) != len(texts):
+                raise UsageError(f"There are {len(texts)} texts but {len(part)} {name}.")
         wanted = {"summary": Outcome.summaries}
         if with_titles:
             wanted["title"] = Outcome.titles
@@ -151,10 +158,11 @@ class Summarizer:
             wanted["language"] = Outcome.languages
         if self.options.details:
             wanted["sentences"] = Outcome.details
-        rows = [
-            [get(outcome) for get in wanted.values()]
-            for outcome in self.engine.run(texts, titles, codes)
-        ]
+        rows = []
+        for outcome in self.engine.run(texts, titles, codes):
+            rows.append([get(outcome) for get in wanted.values()])
+            if watch:
+                watch(outcome)
         return dict(zip(wanted, map(pa.chunked_array, zip(*rows, strict=True)), strict=True))
 
 
@@ -162,7 +170,9 @@ def summarize(text: str | None, title: str | None = None, **options: Any) -> str
     """The summary of one text. docs/options.md lists the options."""
     settings = tuple((k, tuple(v) if isinstance(v, list) else v) for k, v in options.items())
     titles = None if title is None else as_strings([title])
-    (outcome,) = summarizer_for(settings).engine.run(as_strings([text]), titles)
+    # A model's file may have changed since the last call.
+    summarizer = Summarizer(**options) if options.get("model") else summarizer_for(settings)
+    (outcome,) = summarizer.engine.run(as_strings([text]), titles)
     return outcome.summaries()[0].as_py()
 
 

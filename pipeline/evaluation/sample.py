@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 from pipeline.reading.corpus import read_corpus
 from pipeline.reading.options import ReadOptions
 from transforms.arrays import Strings, as_strings, strings_of
+from transforms.columns import LANGUAGE
 from transforms.engine import Engine
 from transforms.errors import GistmillError
 from transforms.options import SummaryOptions
-from transforms.summarizer import LANGUAGE
 from transforms.text.characters import PARAGRAPH
 
 # A sample of long documents stops at this much text.

@@ -31,6 +31,7 @@ from pipeline.store.shards import (
     unpublished_shards,
 )
 from transforms import Summarizer
+from transforms.columns import DETAILS
 from transforms.errors import GistmillError, UsageError
 from transforms.options import SummaryOptions
 
@@ -44,7 +45,7 @@ class Job:
         self.inputs = inputs
         self.options, self.reading = JobOptions.among(options), ReadOptions.among(options)
         self.summarizer = Summarizer(**dataclasses.asdict(SummaryOptions.among(options)))
-        made = ["summary", *(["language", "sentences"] if self.summarizer.options.details else [])]
+        made = ["summary", *(DETAILS if self.summarizer.options.details else [])]
         for name in set(made) & set(self.reading.keep_columns):
             raise UsageError(
                 f"The output has a column {name!r} of its own.\nLeave it out of --keep-columns."

@@ -22,11 +22,9 @@ from pipeline.store import Part
 from pipeline.store.folder import Folder
 from pipeline.store.shards import write_shard
 from transforms import Summarize, Summarizer
+from transforms.columns import DETAILS, LANGUAGE, OUTPUT
 from transforms.errors import GistmillError
-from transforms.summarizer import LANGUAGE
 
-_OWN_COLUMNS = ["id", "title", "summary"]
-_DETAIL_COLUMNS = ["language", "sentences"]
 # Kept columns pass through Summarize under this prefix, so that it takes none for a text or title.
 _KEPT = "_kept:"
 
@@ -75,7 +73,7 @@ class Sampling(Summarizer):
     def __init__(self, summarizer: Summarizer) -> None:
         self.summarizer = summarizer
 
-    def table(self, articles: pa.Table) -> pa.Table:
+    def table(self, articles: pa.Table, watch: None = None) -> pa.Table:  # type: ignore[override]
         summarized, sample = summarize_and_sample(self.summarizer, articles)
         metadata = summarized.schema.metadata | {Part.SAMPLE: _to_bytes(sample)}
         return summarized.replace_schema_metadata(metadata)
@@ -136,15 +134,15 @@ def _for_summarizer(articles: pa.Table, kept: pa.Schema) -> pa.Table:
         articles[LANGUAGE] if LANGUAGE in names else pa.nulls(len(articles), pa.string())
     )
     for field in kept:
-        if field.name not in _OWN_COLUMNS:
+        if field.name not in OUTPUT:
             columns[_KEPT + field.name] = articles[field.name].cast(field.type)
     return pa.table(columns)
 
 
 def _for_store(summarized: pa.Table) -> pa.Table:
     kept = [name for name in summarized.column_names if name.startswith(_KEPT)]
-    details = [name for name in _DETAIL_COLUMNS if name in summarized.column_names]
-    names = _OWN_COLUMNS + kept + details
+    details = [name for name in DETAILS if name in summarized.column_names]
+    names = OUTPUT + kept + details
     return summarized.select(names).rename_columns([name.removeprefix(_KEPT) for name in names])
 
 

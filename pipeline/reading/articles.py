@@ -11,14 +11,15 @@ import pyarrow.compute as pc
 from pipeline.reading import rejects
 from pipeline.reading.columns import partition_values
 from pipeline.reading.formats import reader_of
-from pipeline.reading.units import Part, Records, Unit
+from pipeline.reading.units import Portion, Records, Unit
+from transforms.columns import LANGUAGE
 from transforms.errors import GistmillError
 
 _TEXT_TYPES = (pa.string(), pa.large_string())
 _BYTES_TYPES = (pa.binary(), pa.large_binary())
 
 
-class Batch(NamedTuple):
+class Tables(NamedTuple):
     """`articles` has id, title, text, _language and the kept columns.
 
     It has no title where the file has no title column, and no _language unless one was named.
@@ -31,7 +32,7 @@ class Batch(NamedTuple):
 class _Origins(NamedTuple):
     """For each record, its part and its number in that part's file."""
 
-    parts: list[Part]
+    parts: list[Portion]
     part: np.ndarray
     number: np.ndarray
 
@@ -40,7 +41,7 @@ class _Origins(NamedTuple):
         return pa.array(values, pa.string()).take(self.part)
 
 
-def read_unit(unit: Unit) -> Iterator[Batch]:
+def read_unit(unit: Unit) -> Iterator[Tables]:
     """A unit's records in input order, in batches of bounded size."""
     # Small files that are alike are read as one. The pieces of a large file differ in `first`.
     for _, alike in itertools.groupby(
@@ -49,7 +50,7 @@ def read_unit(unit: Unit) -> Iterator[Batch]:
         yield from _read_parts(list(alike), unit.kept)
 
 
-def _read_parts(parts: list[Part], kept: pa.Schema) -> Iterator[Batch]:
+def _read_parts(parts: list[Portion], kept: pa.Schema) -> Iterator[Tables]:
     counts = np.array([part.piece.records for part in parts])
     ends = np.cumsum(counts)
     to_number = np.array([part.first for part in parts]) - (ends - counts)
@@ -66,7 +67,7 @@ def _read_parts(parts: list[Part], kept: pa.Schema) -> Iterator[Batch]:
         raise parts[0].file.changed()
 
 
-def _sort_out(records: Records, origins: _Origins, kept: pa.Schema) -> Batch:
+def _sort_out(records: Records, origins: _Origins, kept: pa.Schema) -> Tables:
     """Give the columns their names and types, and set aside the records that are at fault."""
     chosen = origins.parts[0].columns
     undecodable = np.zeros(records.length, bool)
@@ -94,7 +95,7 @@ def _sort_out(records: Records, origins: _Origins, kept: pa.Schema) -> Batch:
     is_large = stored is not None and stored.type == pa.large_string()
     articles["text"] = column(chosen.text, pa.large_string() if is_large else pa.string())
     if chosen.language is not None:
-        articles["_language"] = column(chosen.language, pa.string())
+        articles[LANGUAGE] = column(chosen.language, pa.string())
     for field, name in zip(kept, chosen.kept, strict=True):
         # A file with no title column must not gain one by keeping it.
         if field.name not in ("id", "title", "text") and field.name not in articles:
@@ -109,11 +110,11 @@ def _sort_out(records: Records, origins: _Origins, kept: pa.Schema) -> Batch:
 
 def _set_aside(
     articles: pa.Table, faults: dict[str, np.ndarray], records: Records, origins: _Origins
-) -> Batch:
+) -> Tables:
     flags = np.array(list(faults.values()))
     at_fault = flags.any(axis=0)
     if not at_fault.any():
-        return Batch(articles, rejects.REJECTS_SCHEMA.empty_table())
+        return Tables(articles, rejects.REJECTS_SCHEMA.empty_table())
     rows = np.flatnonzero(at_fault)
     columns = [
         origins.spread([part.file.shown for part in origins.parts]).take(rows),
@@ -122,7 +123,7 @@ def _set_aside(
         pa.array(list(faults)).take(flags[:, rows].argmax(axis=0)),
         [records.content(row).decode(errors="backslashreplace") for row in rows.tolist()],
     ]
-    return Batch(articles.filter(~at_fault), pa.table(columns, schema=rejects.REJECTS_SCHEMA))
+    return Tables(articles.filter(~at_fault), pa.table(columns, schema=rejects.REJECTS_SCHEMA))
 
 
 def _positions(origins: _Origins) -> pa.Array:

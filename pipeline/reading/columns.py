@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pipeline.reading.files import InputFile
 from pipeline.reading.options import ReadOptions
-from transforms.columns import find_column, plain_name
+from transforms.columns import LANGUAGE, column_named, find_column
 from transforms.errors import GistmillError, UsageError
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -68,9 +68,9 @@ def _choose(
         find("title", options.title_column),
         text,
         find("language", options.language_column),
-        tuple(_find_kept(every, name, source) for name in options.keep_columns),
+        tuple(column_named(every, name, source, "--keep-columns") for name in options.keep_columns),
     )
-    taken = {"id": columns.id, "title": columns.title, "text": text, "_language": columns.language}
+    taken = {"id": columns.id, "title": columns.title, "text": text, LANGUAGE: columns.language}
     for name, column in zip(options.keep_columns, columns.kept, strict=True):
         if column is not None and taken.get(name, column) != column:
             raise UsageError(
@@ -78,18 +78,6 @@ def _choose(
                 "Rename it, or leave it out of --keep-columns."
             )
     return columns
-
-
-def _find_kept(columns: Sequence[str], name: str, source: str) -> str | None:
-    matches = [column for column in columns if column == name] or [
-        column for column in columns if plain_name(column) == plain_name(name)
-    ]
-    if len(matches) > 1:
-        raise GistmillError(
-            f"{source} has {len(matches)} columns named {name}. "
-            f"Its columns are: {', '.join(columns)}.\nRename one, or check --keep-columns."
-        )
-    return matches[0] if matches else None
 
 
 def common_type(types: Iterable[pa.DataType]) -> pa.DataType:

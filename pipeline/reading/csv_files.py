@@ -11,7 +11,7 @@ from pipeline.reading.dialects import HEAD_BYTES, find_dialect
 from pipeline.reading.rows import FILLED, FIRST_CELL, MALFORMED, Rows
 from pipeline.reading.slicing import MAX_RECORD_BYTES, Syntax, after_mark, cut, read_bytes
 from pipeline.reading.surveying import Survey
-from pipeline.reading.units import Dialect, Layout, Part, Records
+from pipeline.reading.units import Dialect, Layout, Portion, Records
 
 _OPEN_QUOTE = (
     f"has a quote that never closes, or is longer than {MAX_RECORD_BYTES >> 20} MB.\n"
@@ -37,7 +37,7 @@ def survey_file(survey: Survey) -> Layout:
     return Layout(names, {}, dialect, cut(survey, syntax, start)[0])
 
 
-def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Records]:
+def read_parts(parts: list[Portion], kept: dict[str, pa.DataType]) -> Iterator[Records]:
     dialect, columns = parts[0].dialect, parts[0].columns
     assert dialect is not None
     rows = split_csv(read_bytes(parts), dialect, True)
@@ -46,8 +46,7 @@ def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Reco
     cells = {name: rows.take(first_cells + place, place < widths) for name, place in places.items()}
     faults = {
         rejects.STRAY_QUOTE: rows.records[:, MALFORMED] != 0,
-        rejects.TOO_MANY_CELLS: (widths > len(dialect.names))
-        & (rows.records[:, FILLED] > _named_width(dialect)),
+        rejects.TOO_MANY_CELLS: rows.records[:, FILLED] > _named_width(dialect),
         rejects.ONE_CELL: (widths == 1) & (places[columns.text] > 0),
     }
     yield Records(len(widths), cells, faults, rows.content)

@@ -17,6 +17,7 @@ HEAD_BYTES = 1 << 20
 _HEAD_ROWS = 100
 _NAME_CHARS = 1000
 _SEP_LINE = re.compile(rb'"?sep=([\t!#-~])"?[,;\t ]*[\r\n]+', re.IGNORECASE)
+_NOT_A_NAME = re.compile(r"^\d|[.!?。]$|.{50}", re.DOTALL)
 _LINE = re.compile(rb"[^\r\n]*[\r\n]?")
 
 
@@ -34,6 +35,11 @@ class _Row(NamedTuple):
     def is_full(self) -> bool:
         """Unlike a title, it names several columns and leaves none out but an index."""
         return self.named > 1 and all(self.dialect.names[1:])
+
+    @property
+    def holds_only_names(self) -> bool:
+        """Unlike a record, it has no number, sentence or long text."""
+        return not any(map(_NOT_A_NAME.search, self.dialect.names))
 
 
 def find_dialect(
@@ -107,16 +113,17 @@ def _find_header(rows: list[_Row], options: ReadOptions) -> _Row | None:
     if not candidates:
         return None
     first = candidates[0]
+    # It may be a record with the cell "article", below a header that names no text column.
+    above = max((row.named for row in rows if row.begin < first.begin), default=0)
+    by_chance = options.text_column is None and above >= max(first.named, 2)
     if len(_roles(first, options)) > 1:
-        return first
+        return None if by_chance and not first.holds_only_names else first
     if not first.is_full:
         # It may be a title, such as "Article", above the real header.
         for row in candidates:
             if len(_roles(row, options)) > 1 and row.dialect.delimiter == first.dialect.delimiter:
                 return row
-    # It may be a record with the cell "article", below a header that names no text column.
-    above = max((row.named for row in rows if row.begin < first.begin), default=0)
-    return None if options.text_column is None and above >= max(first.named, 2) else first
+    return None if by_chance else first
 
 
 def _numbered(rows: list[_Row], delimiters: str) -> Dialect:

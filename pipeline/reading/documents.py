@@ -7,7 +7,7 @@ import pyarrow as pa
 from pipeline.reading.rejects import MAX_TEXT_BYTES
 from pipeline.reading.slicing import after_mark
 from pipeline.reading.surveying import Survey
-from pipeline.reading.units import Layout, Part, Piece, Records
+from pipeline.reading.units import Layout, Piece, Portion, Records
 
 # Enough of a file to tell that it is too long, even after a byte order mark.
 _LIMIT = MAX_TEXT_BYTES + 4
@@ -19,7 +19,7 @@ def survey_file(survey: Survey) -> Layout:
     return Layout(("id", "text"), {}, None, [Piece(0, size, 1, size)])
 
 
-def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Records]:
+def read_parts(parts: list[Portion], kept: dict[str, pa.DataType]) -> Iterator[Records]:
     texts = []
     for part in parts:
         with part.file.reading():

@@ -13,7 +13,7 @@ from pipeline.reading.json_cells import NESTED, NULL, STRING, split_json
 from pipeline.reading.rows import MALFORMED, Rows
 from pipeline.reading.slicing import Syntax, after_mark, cut, read_bytes
 from pipeline.reading.surveying import Survey
-from pipeline.reading.units import Layout, Part, Records
+from pipeline.reading.units import Layout, Portion, Records
 from transforms.columns import plain_name
 from transforms.errors import GistmillError
 
@@ -81,7 +81,7 @@ def survey_file(survey: Survey) -> Layout:
     return Layout(names, storable, None, pieces)
 
 
-def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Records]:
+def read_parts(parts: list[Portion], kept: dict[str, pa.DataType]) -> Iterator[Records]:
     rows = split_json(read_bytes(parts), True)
     objects, columns = _Objects(rows), parts[0].columns
     cells = {}

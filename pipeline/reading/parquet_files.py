@@ -15,7 +15,7 @@ from pipeline.reading import units
 from pipeline.reading.columns import Columns, choose_columns
 from pipeline.reading.files import InputFile
 from pipeline.reading.surveying import Survey
-from pipeline.reading.units import Layout, Part, Piece, Records
+from pipeline.reading.units import Layout, Piece, Portion, Records
 from transforms.errors import GistmillError
 
 # A row group is read by one worker, unless it is spooled. In units: the size up to which that is
@@ -65,7 +65,7 @@ def _is_too_large(survey: Survey, group: Piece, file_records: int) -> bool:
     return group.size > limit * units.UNIT_BYTES
 
 
-def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Records]:
+def read_parts(parts: list[Portion], kept: dict[str, pa.DataType]) -> Iterator[Records]:
     used = parts[0].columns.used
     batches = (batch for part in parts for batch in _read_part(part, used))
     for batch in _joined(batches):
@@ -73,7 +73,7 @@ def read_parts(parts: list[Part], kept: dict[str, pa.DataType]) -> Iterator[Reco
         yield Records(len(batch), columns, {}, functools.partial(_content, batch))
 
 
-def _read_part(part: Part, used: list[str]) -> Iterator[pa.RecordBatch]:
+def _read_part(part: Portion, used: list[str]) -> Iterator[pa.RecordBatch]:
     with (part.copy or part.file).reading():
         if part.copy:
             yield from pa.ipc.open_stream(part.copy.read(0, part.piece.spooled))

@@ -18,7 +18,7 @@ from pipeline.reading.formats import reader_of
 from pipeline.reading.options import ReadOptions
 from pipeline.reading.spool import Spool
 from pipeline.reading.surveying import Survey
-from pipeline.reading.units import Layout, Part, Unit, digest, make_units, options_key
+from pipeline.reading.units import Layout, Portion, Unit, digest, make_units, options_key
 from pipeline.store.folder import open_folder
 from transforms.errors import GistmillError
 
@@ -43,10 +43,6 @@ class Plan:
     def positional_ids(self) -> bool:
         """Whether any id is FILE:RECORD, which shifts when a row is inserted."""
         return any(columns.id is None for columns in self.columns)
-
-    @property
-    def size(self) -> int:
-        return sum(unit.size for unit in self.units)
 
     @property
     def records(self) -> int:
@@ -170,7 +166,7 @@ def _survey(
 
 def _parts(
     key: str, file: InputFile, layout: Layout, options: ReadOptions, spool: Spool
-) -> list[Part]:
+) -> list[Portion]:
     if not layout.pieces:
         return []
     columns = choose_columns(layout.names, file, options)
@@ -181,12 +177,14 @@ def _parts(
         if piece.spooled:
             copy = spool.copy_of(file, key, piece, numbers[piece.start])
             numbers[piece.start] += 1
-        parts.append(Part(file, columns, layout.dialect, piece, first, key, copy))
+        parts.append(Portion(file, columns, layout.dialect, piece, first, key, copy))
         first += piece.records
     return parts
 
 
-def _kept_schema(firsts: list[Part], layouts: dict[str, Layout], options: ReadOptions) -> pa.Schema:
+def _kept_schema(
+    firsts: list[Portion], layouts: dict[str, Layout], options: ReadOptions
+) -> pa.Schema:
     """One type for each kept column. A file that lacks the column gives nulls."""
     fields = {}
     for place, name in enumerate(options.keep_columns):

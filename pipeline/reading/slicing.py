@@ -9,7 +9,7 @@ from pipeline.reading import units
 from pipeline.reading.files import InputFile
 from pipeline.reading.rows import END, Rows
 from pipeline.reading.surveying import Survey
-from pipeline.reading.units import Part, Piece
+from pipeline.reading.units import Piece, Portion
 from transforms.errors import GistmillError
 
 # Room for the longest text that is summarized, even with every character escaped.
@@ -54,7 +54,7 @@ def cut(survey: Survey, syntax: Syntax, start: int) -> tuple[list[Piece], list[A
     return pieces, descriptions
 
 
-def read_bytes(parts: list[Part]) -> bytes:
+def read_bytes(parts: list[Portion]) -> bytes:
     """The records of several parts, as one block."""
     blocks = []
     for part in parts:

@@ -5,17 +5,22 @@ import hashlib
 import pickle
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+import transforms.columns
 from pipeline.reading.columns import Columns
 from pipeline.reading.files import InputFile
 from pipeline.reading.options import ReadOptions
+from transforms.digests import code_digest
 
-# Raise it with any change to what a file is read as, so that no stored result is reused.
-READER_VERSION = 1
+# Changes with anything that decides what a file is read as, so that no stored result is reused.
+READER_VERSION = code_digest(
+    [*Path(__file__).parent.iterdir(), Path(transforms.columns.__file__)], ["pyarrow"]
+)
 
 # Large enough that a unit's overhead is lost in its work, and small enough that 500 MB occupy
 # 64 workers.
@@ -53,7 +58,7 @@ class Layout(NamedTuple):
     pieces: list[Piece]
 
 
-class Part(NamedTuple):
+class Portion(NamedTuple):
     """A piece, with all that is needed to read it."""
 
     file: InputFile
@@ -78,7 +83,7 @@ class Records(NamedTuple):
 class Unit:
     """A bounded amount of input: a slice of a large file, or a pack of small ones."""
 
-    parts: tuple[Part, ...] = dataclasses.field(repr=False)
+    parts: tuple[Portion, ...] = dataclasses.field(repr=False)
     kept: pa.Schema = dataclasses.field(repr=False)
     fingerprint: str
 
@@ -108,7 +113,7 @@ def options_key(options: ReadOptions) -> str:
     return digest(READER_VERSION, UNIT_BYTES, options)
 
 
-def make_units(files: Iterable[list[Part]], kept: pa.Schema) -> list[Unit]:
+def make_units(files: Iterable[list[Portion]], kept: pa.Schema) -> list[Unit]:
     """Units in input order, from each file's parts."""
     types = [(field.name, str(field.type)) for field in kept]
     return [
@@ -122,10 +127,10 @@ def make_units(files: Iterable[list[Part]], kept: pa.Schema) -> list[Unit]:
     ]
 
 
-def _packs(files: Iterable[list[Part]]) -> Iterator[list[Part]]:
+def _packs(files: Iterable[list[Portion]]) -> Iterator[list[Portion]]:
     """A pack ends where a hash of a file's name says, so that a new file disturbs one pack."""
     average = UNIT_BYTES // 2
-    pack: list[Part] = []
+    pack: list[Portion] = []
     weight = 0
     for parts in files:
         cost = sum(part.piece.size for part in parts) + _FILE_BYTES

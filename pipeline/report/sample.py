@@ -1,17 +1,15 @@
 """What the job notes for the report while the text is at hand: a tally and a few articles."""
 
-import copy
 import itertools
-from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from transforms import Summarizer
 from transforms.arrays import Ints
+from transforms.columns import OUTPUT
 from transforms.compiled import kernel
-from transforms.engine import Engine, Outcome
+from transforms.engine import Outcome
 from transforms.selection import Picks
 from transforms.text.sentences import Sentences
 
@@ -36,10 +34,9 @@ SAMPLE_SCHEMA = pa.schema({"tenths": pa.list_(pa.int64()), "articles": pa.list_(
 
 def summarize_and_sample(summarizer: Summarizer, articles: pa.Table) -> tuple[pa.Table, pa.Table]:
     """What `summarizer.table` gives, and its sample, from one pass of the engine."""
-    watched = copy.copy(summarizer)
-    watched.engine = watcher = _Watcher(summarizer.engine, len(articles))  # type: ignore[assignment]
-    summarized = watched.table(articles)
-    columns = {name: summarized[name] for name in ("id", "title", "summary")}
+    watcher = _Watcher(len(articles))
+    summarized = summarizer.table(articles, watcher.see)
+    columns = {name: summarized[name] for name in OUTPUT}
     shown = [
         {name: _shortened(column[row]) for name, column in columns.items()} | {"pieces": pieces}
         for row, pieces in watcher.pieces.items()
@@ -53,24 +50,21 @@ def _shortened(value: pa.Scalar) -> str | None:
 
 
 class _Watcher:
-    """Stands in for an engine, and looks at each outcome as it passes."""
+    """Looks at each outcome as it passes."""
 
-    def __init__(self, engine: Engine, rows: int) -> None:
-        self.engine = engine
+    def __init__(self, rows: int) -> None:
+        self.first = 0
         self.wanted = sorted({rows * n // ARTICLES for n in range(ARTICLES)})
         self.tenths = np.zeros(TENTHS, np.int64)
         self.pieces: dict[int, list[str]] = {}
 
-    def run(self, *columns: Any) -> Iterator[Outcome]:
-        first = 0
-        for outcome in self.engine.run(*columns):
-            _tally(outcome.batch.sentences, outcome.picks, self.tenths)
-            rows = range(first, first + len(outcome.batch.languages))
-            for row in self.wanted:
-                if row in rows and (pieces := _pieces(outcome, row - first)):
-                    self.pieces[row] = pieces
-            first = rows.stop
-            yield outcome
+    def see(self, outcome: Outcome) -> None:
+        _tally(outcome.batch.sentences, outcome.picks, self.tenths)
+        rows = range(self.first, self.first + len(outcome.batch.languages))
+        for row in self.wanted:
+            if row in rows and (pieces := _pieces(outcome, row - self.first)):
+                self.pieces[row] = pieces
+        self.first = rows.stop
 
 
 @kernel

@@ -87,3 +87,13 @@ def test_summarize_imports_no_slow_library():
     )
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True) == "set()\n"
+
+
+def test_arrow_strings_that_are_not_utf8_are_refused():
+    with pytest.raises(UsageError, match="UTF8"):
+        FIRST(pa.array([b"Cut \xf0"]).view(pa.string()))
+
+
+def test_a_very_short_first_sentence_does_not_see_its_neighbour():
+    text, lead = "01\n\n今天天气很好。我们去公园。", Summarizer(method="lead")
+    assert lead(["前文。", text])[1] == lead([text])[0]

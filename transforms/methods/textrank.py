@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from transforms.arrays import Floats, Ids, Offsets, group_sums
+from transforms.arrays import Floats, Ids, Offsets, group_sums, largest
 from transforms.batch import Batch
 from transforms.compiled import helper, kernel
 from transforms.matrix import Matrix, count_matrix
@@ -14,6 +14,9 @@ from transforms.methods.content import TfidfMethod
 from transforms.methods.pagerank import damping_option, multiply_table, pagerank, pagerank_room
 from transforms.methods.pairs import Pairs, multiply_pairs, pairs_of
 from transforms.options import one_of, option
+
+# Edit distance takes time in the square of the length.
+_LONGEST_COMPARED = 2000
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -55,7 +58,7 @@ class TextRank(TfidfMethod):
 
         texts, (room, ranks) = batch.sentence_texts().to_pylist(), _room_and_ranks(batch)
         for first, last in pairwise(batch.documents.tolist()):
-            sentences = texts[first:last]
+            sentences = [text[:_LONGEST_COMPARED] for text in texts[first:last]]
             weights = 1 / cdist(sentences, sentences, scorer=Levenshtein.distance).clip(1)
             np.fill_diagonal(weights, 0)
             _rank_table(weights, self.damping, room, ranks[first:last])
@@ -63,7 +66,7 @@ class TextRank(TfidfMethod):
 
 
 def _room_and_ranks(batch: Batch) -> tuple[Floats, Floats]:
-    return pagerank_room(np.diff(batch.documents).max(initial=0)), np.empty(batch.documents[-1])
+    return pagerank_room(largest(batch.documents)), np.empty(batch.documents[-1])
 
 
 @kernel

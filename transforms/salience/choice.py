@@ -103,7 +103,8 @@ def _grow(
     ranking, usable, lengths, picks, window, taken = search
     costs, limits = budget.costs, budget.limits[document]
     room, words, chars = limits[SENTENCES], limits[WORDS], limits[CHARS]
-    by_length = room == UNLIMITED
+    uncapped = min(words, chars) >= UNLIMITED
+    by_length = room == UNLIMITED and not uncapped
     size, overlap = tokens[seed + 1] - tokens[seed], overlaps[seed]
     if is_over(budget, seed):
         size = int(size * min(words / max(costs[seed, WORDS], 1), chars / costs[seed, CHARS], 1.0))
@@ -145,5 +146,4 @@ def _grow(
         put_back(stems, tokens, pick)
         put_back(pairs, tokens, pick)
     # Where nothing caps the length, a set short of its sentences loses to one that has them all.
-    uncapped = min(limits[WORDS], limits[CHARS]) >= UNLIMITED
     return overlap / (size + lengths[document]) + uncapped * count, count

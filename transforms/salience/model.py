@@ -72,7 +72,7 @@ def load_model(url: str | None) -> Model:
     try:
         with fsspec.open(url, expand=False) as file:
             return from_bytes(file.read(_MAX_BYTES))
-    except OSError as error:
+    except (OSError, ImportError, ValueError) as error:
         cause = "there is no such file" if isinstance(error, FileNotFoundError) else error
         raise GistmillError(f"Cannot read the model {url}: {cause}.\nCheck --model.") from error
     except _Unusable as error:

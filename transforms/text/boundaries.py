@@ -43,8 +43,11 @@ from transforms.text.lexicon import (
     roles_at,
 )
 
-_DOT, _APOSTROPHE, _STRAIGHT_QUOTE, _OPEN_BRACKET, _CLOSE_BRACKET = map(ord, ".'\"[]")
-_ELLIPSIS, _CLOSING_GUILLEMET, _OPENING_QUOTE, _OPENING_SINGLE = map(ord, "…»“‘")
+_DOT, _STRAIGHT_QUOTE, _OPEN_BRACKET, _CLOSE_BRACKET, _PARENTHESIS = map(ord, '."[](')
+_PERCENT, _W, _WIDE_DOT, _QUOTATIVE_TO = map(ord, "%w．と")
+_DOMAIN_ENDINGS = tuple(int.from_bytes(ending) for ending in (b"com", b"net", b"org"))
+_ELLIPSIS, _CLOSING_GUILLEMET = map(ord, "…»")
+_OPENING_QUOTES = tuple(map(ord, "“‘«"))
 # In Japanese, these tie a quotation to the verb after it.
 _QUOTATIVES = tuple(map(ord, "とっのをがはに"))
 _ADDRESS_SIGNS = tuple(map(ord, "./@\\=_:#"))
@@ -81,7 +84,9 @@ def sentence_end(
         return end, is_note or (following & LETTER != 0 and not following & LOWER)
     if following & LOWER:
         return end, end == marks_end and word == end + 1 and _is_informal(text, start, mark)
-    return end, end == marks_end or not following & (HANGUL | KANA) or text[end - 1] == 34
+    return end, end == marks_end or not following & (HANGUL | KANA) or text[
+        end - 1
+    ] == _STRAIGHT_QUOTE
 
 
 @helper
@@ -109,7 +114,7 @@ def _opens(text: Bytes, start: int, quote: int) -> bool:
     """Whether a quotation mark with no space on either side opens a quotation."""
     code = decode(text, quote)[0]
     if code != _STRAIGHT_QUOTE:
-        return code in (_OPENING_QUOTE, _OPENING_SINGLE, 0xAB)
+        return code in _OPENING_QUOTES
     open_ = False
     for at in range(max(start, quote - _REACH), quote):
         open_ ^= text[at] == _STRAIGHT_QUOTE
@@ -119,7 +124,7 @@ def _opens(text: Bytes, start: int, quote: int) -> bool:
 @helper
 def _ends_in_own_script(text: Bytes, mark: int, marks_end: int, end: int) -> bool:
     """At a mark such as 。, । or ؟, which is never part of a word."""
-    if kind_before(text, mark) & kind_at(text, end) & DIGIT and decode(text, mark)[0] == 0xFF0E:
+    if kind_before(text, mark) & kind_at(text, end) & DIGIT and decode(text, mark)[0] == _WIDE_DOT:
         return False  # a full-width decimal point
     return end == marks_end or decode(text, end)[0] not in _QUOTATIVES
 
@@ -133,11 +138,13 @@ def _ends_unspaced(
     first = skip_back(text, mark, WORD | MARK)
     if before & (HAN | KANA | HANGUL) and following & (HAN | KANA | HANGUL | WIDE):
         plain = text[mark] != _DOT or text[mark + 1] != _DOT
-        return plain and not _in_address(text, first, end) and decode(text, end)[0] != 0x3068
+        return plain and not _in_address(text, first, end) and decode(text, end)[0] != _QUOTATIVE_TO
     word_end = skip(text, word, WORD | MARK)
-    if not following & UPPER or not before & (WORD | MARK | CLOSER) | (text[mark - 1] == 37):
+    if not following & UPPER or not before & (WORD | MARK | CLOSER) | (text[mark - 1] == _PERCENT):
         return False
-    if _in_address(text, first, word_end) or text[word_end] == 40:  # or a call in program code
+    if (
+        _in_address(text, first, word_end) or text[word_end] == _PARENTHESIS
+    ):  # or a call in program code
         return False
     before_roles = roles_at(lexicon, language, text, first, mark)
     letters = count_characters(text, first, mark)
@@ -154,7 +161,7 @@ def _ends_unspaced(
 @helper
 def _is_domain_ending(text: Bytes, start: int, end: int) -> bool:
     letters = (text[start] | 32) << 16 | text[start + 1] << 8 | text[start + 2]
-    return end - start == 3 and letters in (0x636F6D, 0x6E6574, 0x6F7267)  # com, net, org
+    return end - start == 3 and letters in _DOMAIN_ENDINGS
 
 
 @helper
@@ -167,7 +174,7 @@ def _in_address(text: Bytes, start: int, end: int) -> bool:
         if text[at] in _ADDRESS_SIGNS and not kind_at(text, at + 1) & DIGIT:
             return True
         at -= 1
-    return start >= 1 and text[start] == text[start + 1] == text[start + 2] == 119  # www
+    return text[start] == text[start + 1] == text[start + 2] == _W
 
 
 @helper

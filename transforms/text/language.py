@@ -7,6 +7,7 @@ import numpy as np
 from transforms.arrays import Bytes, Ints, Strings
 from transforms.compiled import helper, kernel
 from transforms.text.characters import (
+    EDGE,
     HAN,
     HANGUL,
     KANA,
@@ -111,7 +112,7 @@ def _sample(text: Bytes, at: int, end: int, lexicon: Lexicon, votes: Ints, count
                     for language in range(len(votes)):
                         votes[language] += roles[language] & weights
             whole, hashed, letters = True, EMPTY_HASH, 0
-        if text[at - 1] == 0:
+        if text[at - 1] == EDGE:
             break
 
 

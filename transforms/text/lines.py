@@ -1,8 +1,8 @@
-"""Line breaks: which are only hard wraps, and whether the first line is a headline."""
+"""Telling hard wraps from the line breaks that end a heading, an item or a sentence."""
 
 import numpy as np
 
-from transforms.arrays import Bools, Bytes, Ints
+from transforms.arrays import Bytes, Ints
 from transforms.compiled import helper, kernel
 from transforms.text.characters import (
     BULLET,
@@ -20,7 +20,6 @@ from transforms.text.characters import (
     PAUSE,
     SPACE,
     TERMINAL,
-    THAI,
     UPPER,
     WIDE,
     holds,
@@ -38,46 +37,8 @@ from transforms.text.lexicon import COMMON, STARTER, TITLE, Lexicon, roles_at
 _NARROWEST, _WIDEST = 30, 140
 # A line this long that fills the width is taken as wrapped without further evidence.
 _LONG_LINE = 60
-_LONGEST_HEADLINE = 150
 _DOT, _COLON, _BRACKET = map(ord, ".:)")
 _IDEOGRAPHIC = HAN | KANA | WIDE
-
-
-def lift_headlines(texts: Texts, untitled: Bools) -> Texts:
-    """Take the headline off each untitled document that has one, and return the headlines."""
-    headlines = Texts(texts.text, texts.starts.copy(), texts.starts.copy())
-    _lift(texts, untitled, headlines.ends)
-    return headlines
-
-
-@kernel
-def _lift(texts: Texts, untitled: Bools, headline_ends: Ints) -> None:
-    text = texts.text
-    for document in range(len(untitled)):
-        start, end = texts.starts[document], texts.ends[document]
-        if untitled[document] and start < end:
-            line_end = _line_end(text, start, start + 4 * _LONGEST_HEADLINE)
-            if text[line_end] < SPACE and _is_headline(text, start, line_end, end):
-                headline_ends[document] = line_end
-                texts.starts[document] = line_end + 1
-
-
-@helper
-def _is_headline(text: Bytes, start: int, end: int, body_end: int) -> bool:
-    """A short line that is no sentence, above a longer body that has sentences."""
-    if body_end - end <= end - start or width(text, start, end) > _LONGEST_HEADLINE:
-        return False
-    last = skip_back(text, end, CLOSER)
-    if kind_before(text, last) & PAUSE or (_starts_item(text, start) and text[start] != 35):
-        return False
-    if kind_before(text, last) & TERMINAL:
-        # A headline may ask, shout or trail off, but then only a blank line shows what it is.
-        mark = text[last - 1]
-        pointed = mark == 33 or mark == 63 or (mark == _DOT and text[last - 2] == _DOT)
-        if not pointed or text[end] == LINE:
-            return False
-    cased = holds(text, start, end, UPPER) or not holds(text, start, end, LOWER)
-    return cased and holds(text, start, end, LETTER) and holds(text, end, body_end, TERMINAL | THAI)
 
 
 @kernel
@@ -106,7 +67,7 @@ def _unwrap_paragraph(
     # The margin is the longest line, and a break in mid-phrase shows that the text is wrapped.
     margin, wrapped, at = 0, False, start
     while True:
-        end = _line_end(text, at, len(text))
+        end = end_of_line(text, at, len(text))
         if margin <= _WIDEST:
             margin = max(margin, width(text, at, min(end, at + 4 * _WIDEST)))
         if text[end] != LINE:
@@ -117,8 +78,8 @@ def _unwrap_paragraph(
 
     at = start
     while at < end:
-        line_end = _line_end(text, at, end)
-        if line_end < end and not _starts_item(text, line_end + 1):
+        line_end = end_of_line(text, at, end)
+        if line_end < end and not starts_item(text, line_end + 1):
             joined = _runs_on(text, line_end, punctuated, lexicon, language)
             if has_margin and not joined:
                 joined = _is_wrap(text, at, line_end, margin, wrapped, lexicon, language)
@@ -133,7 +94,7 @@ def _unwrap_paragraph(
 @helper
 def _runs_on(text: Bytes, end: int, punctuated: bool, lexicon: Lexicon, language: int) -> bool:
     """Whether the words on both sides of a break show that the sentence goes on."""
-    if _starts_item(text, end + 1):
+    if starts_item(text, end + 1):
         return False
     last = kind_before(text, end)
     if last & PAUSE and text[end - 1] != _COLON:
@@ -156,7 +117,7 @@ def _is_wrap(
 ) -> bool:
     """Whether a line ends only because the next word would have passed the margin."""
     columns, following = width(text, start, end), kind_at(text, end + 1)
-    next_end = _line_end(text, end + 1, len(text))
+    next_end = end_of_line(text, end + 1, len(text))
     if following & _IDEOGRAPHIC:
         ends_sentence = kind_before(text, skip_back(text, end, CLOSER)) & TERMINAL
         inside = holds(text, start, end, PAUSE | TERMINAL) or width(text, end, next_end) < columns
@@ -184,7 +145,7 @@ def _opens_sentence(text: Bytes, at: int, lexicon: Lexicon, language: int) -> bo
 
 
 @helper
-def _starts_item(text: Bytes, at: int) -> bool:
+def starts_item(text: Bytes, at: int) -> bool:
     """Whether a line opens with a bullet, a heading's #, or a number or letter as in "2." """
     end = skip(text, at, BULLET)
     if end > at:
@@ -196,7 +157,7 @@ def _starts_item(text: Bytes, at: int) -> bool:
 
 
 @helper
-def _line_end(text: Bytes, at: int, limit: int) -> int:
+def end_of_line(text: Bytes, at: int, limit: int) -> int:
     while at < limit and text[np.uint64(at)] >= SPACE:
         at += 1
     return at

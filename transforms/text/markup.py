@@ -19,6 +19,7 @@ _INLINE = (
     "colgroup|del|dfn|embed|font|head|html|input|ins|kbd|label|link|mark|math|meta|nobr|object|"
     "option|picture|q|r[pt]|ruby|samp|small|source|strike|su[bp]|textarea|time|tt|var|video|wbr"
 )
+_OPENS_TAG, _AMPERSAND, _SEMICOLON, _SPACE = b"<&; "
 _ATTRIBUTE = r"""\s[\w:.-]+\s*=\s*["'\w/#]"""
 _FLAGS = r"(?:\s+(?:async|defer|hidden|open|controls|scoped|itemscope|amp))*"
 
@@ -35,6 +36,8 @@ _LESS_THAN = re.compile(
     rf"|\??[\w:-]+(?:\s+[\w:-]+){{0,8}}\s*{_ATTRIBUTE})(\w*)".encode(),
     re.IGNORECASE,
 )
+# Where nothing closes, these are words about HTML, and must not hide the rest of the text.
+_NEVER_CLOSED = re.compile(rf"<(?=!--|(?:{_UNSHOWN})>)".encode(), re.IGNORECASE)
 _CLOSING_TAG = re.compile(rb"</(\w+)")
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})(?=[\s/>])".encode(), re.IGNORECASE)
 _LINE_TAG = re.compile(rb"<(?=br[\s/>])", re.IGNORECASE)
@@ -66,6 +69,8 @@ def strip_markup(documents: Strings) -> tuple[Strings, dict[int, str]]:
 def _parse(source: bytes) -> tuple[str, str]:
     from selectolax.lexbor import LexborHTMLParser
 
+    if b"</" not in source and b"-->" not in source:
+        source = _NEVER_CLOSED.sub(b"&lt;", source)
     if _LESS_THAN.search(source):
         closed = set(_CLOSING_TAG.findall(source))
         source = _LESS_THAN.sub(lambda m: m[0] if m[1] in closed else b"&lt;" + m[1], source)
@@ -86,12 +91,12 @@ def _find_suspects(data: Bytes, offsets: Offsets, suspects: Bools) -> None:
         text = data[offsets[document] : offsets[document + 1]]
         signs = 0
         for i in range(len(text)):
-            signs += (text[i] == 60) | (text[i] == 38)
+            signs += (text[i] == _OPENS_TAG) | (text[i] == _AMPERSAND)
         if signs:
             in_entity = False
             for i in range(len(text)):
-                opens_tag = text[i] == 60 and i + 1 < len(text) and text[i + 1] > 32
-                if opens_tag or (in_entity and text[i] == 59):
+                opens_tag = text[i] == _OPENS_TAG and i + 1 < len(text) and text[i + 1] > _SPACE
+                if opens_tag or (in_entity and text[i] == _SEMICOLON):
                     suspects[document] = True
                     break
-                in_entity = (text[i] == 38) | (in_entity & (text[i] > 32))
+                in_entity = (text[i] == _AMPERSAND) | (in_entity & (text[i] > _SPACE))

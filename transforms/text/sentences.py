@@ -40,10 +40,10 @@ for _bytes in [*encodings(TERMINAL | THAI), *(bytes([b]) for b in (EDGE, LINE, P
 
 # A run of text is cut into pieces when it is wider than this, in columns, by how many it has of
 # the two signs of a real sentence: a mark at its end, and commas.
-_WIDEST_RUN = (250, 500, 1200)
+_WIDEST_RUN = (250, 700, 4000)
 _PIECE = 160
 
-_SHORTEST_THAI_SENTENCE = 25
+_SHORTEST_THAI_SENTENCE, _SHORTEST_THAI_OPENING = 25, 8
 _THAI_REPEAT, _THAI_ETCETERA = ord("ๆ"), ord("ฯ")
 
 
@@ -106,8 +106,8 @@ def _ends_in_thai(text: Bytes, start: int, last: int, end: int) -> bool:
         return False
     if decode(text, last)[0] in (_THAI_REPEAT, _THAI_ETCETERA):
         return False
-    long_enough = count_characters(text, start, end) >= _SHORTEST_THAI_SENTENCE
-    return long_enough and skip(text, end + 1, THAI) - end > 3 * 8
+    goes_on = count_characters(text, end + 1, skip(text, end + 1, THAI)) >= _SHORTEST_THAI_OPENING
+    return goes_on and count_characters(text, start, end) >= _SHORTEST_THAI_SENTENCE
 
 
 @kernel

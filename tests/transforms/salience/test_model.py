@@ -5,7 +5,7 @@ import fsspec
 import numpy as np
 import pytest
 
-from transforms import GistmillError, Summarizer
+from transforms import GistmillError, Summarizer, summarize
 from transforms.salience.model import load_model
 
 DATA = load_model(None).data
@@ -58,3 +58,11 @@ def test_a_model_travels_with_its_summarizer():
     text = ["The brdg. Works office is shut. It opens in May."]
     assert (own(text), built_in(text)) == (["The brdg. Works office is shut."], ["The brdg."])
     assert own.fingerprint != built_in.fingerprint
+
+
+def test_summarize_sees_a_model_that_was_fitted_again(tmp_path):
+    def first_sentence(content):
+        (tmp_path / "model").write_bytes(content)
+        return summarize("A brdg. Works end.", method="lead", sentences=1, model=tmp_path / "model")
+
+    assert first_sentence(DATA) != first_sentence(changed(abbreviations=np.array([["en", "brdg"]])))

@@ -86,3 +86,8 @@ def test_it_beats_lead_on_news_and_seldom_leans(shared):
     leans = re.compile(r"\W*(He|She|It|They|But|However|And|This|That|These|Also)\b")
     pairs = zip(ours, lead, strict=True)
     assert np.mean([bool(leans.match(a)) and a[:30] != b[:30] for a, b in pairs]) <= 0.03
+
+
+def test_a_threshold_alone_keeps_every_sentence_above_it():
+    text = " ".join(f"Ferry number {n} crossed the river {n + 100} times." for n in range(60))
+    assert summarize(text, threshold=0) == text

@@ -24,6 +24,8 @@ LEAD = Summarizer(method="lead", ratio=1)
         ('A tag is cut short. <a href="https://exa', ["A tag is cut short."]),
         ("Fish &amp; chips &#8211; &lt;b&gt;hot&nbsp;now", ["Fish & chips – <b>hot now"]),
         ("If a<b and c>d, use List<T> at AT&T.", ["If a<b and c>d, use List<T> at AT&T."]),
+        ("<!-- opens a comment.", ["<!-- opens a comment."]),
+        ("Q&amp;A: the <script> tag. More.", ["Q&A: the <script> tag.", "More."]),
         ("See /a?b=1&copy=2 for it.", ["See /a?b=1&copy=2 for it."]),
         ("\ufeffhy\xadphen\x00and \x1b[1;32mgreen\x1b[0m \u2003 ink", ["hyphen and green ink"]),
         ("<div>" * 50_000 + "Deep.", ["Deep."]),

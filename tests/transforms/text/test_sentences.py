@@ -140,3 +140,12 @@ def test_punkt_without_its_data_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr("nltk.data.path", [])
     with pytest.raises(GistmillError, match="gistmill download"):
         Summarizer(splitter="punkt")
+
+
+def test_a_long_legal_sentence_stays_whole():
+    text = "The tenant shall keep " + "the doors, the gates and the fences, " * 60 + "in repair."
+    assert sentences(text) == [text]
+
+
+def test_a_megabyte_of_short_thai_words_is_split():
+    assert max(map(len, sentences("กา " * 150_000))) < 250
