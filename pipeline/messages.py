@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 
 from transforms.errors import GistmillError
 
-_URL_USER = re.compile(r"(?<=://)[^/\s]*@|(?<=://)[^/\s:]*:(?!:|\d+/)\S*@")
+_URL_USER = re.compile(r"(?<=://)[^/\s]*@|(?<=://)[^/\s:]*:(?!:|\d+/(?:\S*/)?@)\S*@")
 # Outside HTTP, a "?" with no "=" after it is a glob's.
 _URL_QUERY = re.compile(r"(https?://[^\s?]*\?|://[^\s?]*\?(?=[^\s=]*=))[^\s'\"]+")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

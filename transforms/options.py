@@ -6,7 +6,7 @@ The command line builds its flags from these classes, so this module imports not
 import dataclasses
 import difflib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -111,12 +111,16 @@ class Options:
         return cls(**{name: values[name] for name in cls.names() if name in values})
 
 
+def suggestion(name: str, known: Iterable[str]) -> str | None:
+    near = difflib.get_close_matches(name, known, n=1)
+    return f"Did you mean {near[0]}?" if near else None
+
+
 def refuse_unknown(values: Mapping[str, Any], *groups: type[Options]) -> None:
     known = [name for group in groups for name in group.names()]
     for name in values:
         if name not in known:
-            near = difflib.get_close_matches(name, known, n=1)
-            hint = f"Did you mean {near[0]}?" if near else f"The options are: {', '.join(known)}."
+            hint = suggestion(name, known) or f"The options are: {', '.join(known)}."
             raise UsageError(f"There is no option {name!r}. {hint}")
 
 

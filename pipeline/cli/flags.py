@@ -3,7 +3,6 @@
 import dataclasses
 import tomllib
 from collections.abc import Callable, Collection
-from difflib import get_close_matches
 from functools import wraps
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
@@ -11,7 +10,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 import click
 
 from transforms.errors import UsageError
-from transforms.options import Options, flag
+from transforms.options import Options, flag, suggestion
 
 
 def flags(
@@ -87,8 +86,7 @@ def _read_config(ctx: click.Context, path: str) -> dict[str, Any]:
         config["inputs"] = [config["inputs"]]
     known = _parameter_names(ctx)
     for name in sorted(config.keys() - known):
-        near = get_close_matches(name, known, n=1)
-        hint = f"Did you mean {near[0]}?" if near else f"See `{ctx.command_path} --help`."
+        hint = suggestion(name, known) or f"See `{ctx.command_path} --help`."
         raise UsageError(f"{path}: there is no option {name!r}. {hint}")
     return config
 

@@ -19,12 +19,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.delivery.documents import Documents
-from pipeline.delivery.snapshots import ShardFile, Snapshot, ahead, read_file, read_table
+from pipeline.delivery.snapshots import ShardFile, Snapshot, read_file, read_table
 from pipeline.delivery.spill import Spill
 from pipeline.reading.rejects import STRAY_QUOTE, TOO_MANY_CELLS
 from pipeline.store import Part, Run
 from pipeline.store.folder import Folder
 from pipeline.store.ids import MARK, MARKS_IN_MEMORY, hashes_of
+from pipeline.threads import ahead
 from transforms.arrays import Bools, Hashes, Ints, as_strings
 from transforms.errors import GistmillError
 

@@ -9,11 +9,12 @@ from pipeline.delivery.difference import Baseline, Difference, comparing, refuse
 from pipeline.delivery.documents import ID_RULES, Documents
 from pipeline.delivery.json_text import bytes_of, concat, values
 from pipeline.delivery.options import JSONL, PREVIOUS, ExportOptions
-from pipeline.delivery.snapshots import ShardFile, Snapshot, ahead, columns_of, folder_beside
+from pipeline.delivery.snapshots import ShardFile, Snapshot, columns_of
 from pipeline.messages import say
 from pipeline.store import Output, Run
-from pipeline.store.folder import Folder, is_draft
+from pipeline.store.folder import Folder, folder_beside, is_draft
 from pipeline.store.manifest import to_json
+from pipeline.threads import ahead
 from transforms.arrays import Strings, buffers_of
 from transforms.errors import GistmillError
 

@@ -15,10 +15,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pipeline.delivery.difference import Baseline, IdFile, Kind
 from pipeline.delivery.snapshots import Snapshot
+from pipeline.serializing import to_parquet
 from pipeline.store import Run
 from pipeline.store.folder import Folder, LocalFolder
 from pipeline.store.manifest import to_json
@@ -72,10 +72,8 @@ class Ledger:
         """Returns what `settle` takes to strike the ids off."""
         if not len(ids):
             return []
-        sink = pa.BufferOutputStream()
-        pq.write_table(pa.table({"id": ids}), sink, compression="zstd", use_dictionary=False)
         name = f"{self.home}/ids/{kind.name.lower()}-{len(ids)}-{secrets.token_hex(8)}.parquet"
-        self.folder.write(name, sink.getvalue().to_pybytes())
+        self.folder.write(name, to_parquet(pa.table({"id": ids})))
         return [IdFile(name, kind, len(ids))]
 
     def settle(self, entries: Iterable[IdFile]) -> None:

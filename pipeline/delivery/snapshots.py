@@ -1,25 +1,16 @@
 """The stored rows of a run, read a few shards at a time."""
 
-import collections
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.job.options import usable_cores
 from pipeline.store import Run
-from pipeline.store.folder import Folder, LocalFolder, open_folder
-from transforms.errors import GistmillError, UsageError
-
-T = TypeVar("T")
-R = TypeVar("R")
-
-_MOST_THREADS = 4  # Each holds a shard in memory.
-_DETAILS = ("language", "sentences")
+from pipeline.store.folder import Folder
+from transforms.columns import DETAILS
+from transforms.errors import GistmillError
 
 
 class ShardFile(NamedTuple):
@@ -51,20 +42,8 @@ class Snapshot:
 def columns_of(folder: Folder, run: Run) -> tuple[list[str], list[str]]:
     """All of a run's columns, and those that are sent unless --field chooses."""
     columns = read_table(folder, run.file(0)).column_names
-    unusual = ("id", *_DETAILS) if run.options["details"] else ("id",)
+    unusual = ("id", *DETAILS) if run.options["details"] else ("id",)
     return columns, [name for name in columns if name not in unusual]
-
-
-def folder_beside(out: Folder, url: str) -> Folder:
-    """A folder for other files than the job's. In OUT they would stop its readers and next run."""
-    folder = open_folder(url)
-    outer, inner = (
-        Path(each.root).resolve() if isinstance(each, LocalFolder) else Path(each.root)
-        for each in (out, folder)
-    )
-    if type(folder.fs) is type(out.fs) and inner.is_relative_to(outer):
-        raise UsageError(f"{out.shown()} is for the job alone.\nGive a place outside it with -o.")
-    return folder
 
 
 def read_file(folder: Folder, name: str) -> bytes:
@@ -85,16 +64,3 @@ def read_table(folder: Folder, name: str, columns: Sequence[str] | None = None) 
         raise GistmillError(
             f"{folder.shown(name)} is damaged: {error}\nRestore it, or run the job with --force."
         ) from error
-
-
-def ahead(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`, with the next few results being made meanwhile on other cores."""
-    threads = min(usable_cores(), _MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        waiting: collections.deque[Future[R]] = collections.deque()
-        for item in items:
-            waiting.append(pool.submit(function, item))
-            if len(waiting) > threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()

@@ -24,13 +24,14 @@ from pipeline.delivery.documents import ID_RULES, Documents
 from pipeline.delivery.ledger import Ledger, State
 from pipeline.delivery.opensearch import ABSENT, Index
 from pipeline.delivery.options import OPENSEARCH, SyncOptions
-from pipeline.delivery.snapshots import ShardFile, ahead, columns_of, read_table
+from pipeline.delivery.snapshots import ShardFile, columns_of, read_table
 from pipeline.job.progress import LOG_SECONDS
 from pipeline.messages import say
 from pipeline.store import Output, Run
 from pipeline.store.folder import open_folder
 from pipeline.store.lock import locked
 from pipeline.store.manifest import new_run_id
+from pipeline.threads import ahead
 from transforms.arrays import Strings, as_strings
 from transforms.errors import GistmillError
 

@@ -18,6 +18,7 @@ from pipeline.reading.articles import read_unit
 from pipeline.reading.units import Unit
 from pipeline.report.sample import summarize_and_sample
 from pipeline.retries import resuming
+from pipeline.serializing import from_ipc, to_ipc
 from pipeline.store import Part
 from pipeline.store.folder import Folder
 from pipeline.store.shards import write_shard
@@ -63,7 +64,7 @@ class ReadArticles(beam.DoFn):
                 if ALARMS.get(self.run_id):
                     raise GistmillError("The run has been stopped.")
                 label = json.dumps([key, number, unit.records])
-                metadata = {"label": label, Part.REJECTS: _to_bytes(rejects)}
+                metadata = {"label": label, Part.REJECTS: bytes(to_ipc(rejects))}
                 yield _for_summarizer(articles, unit.kept).replace_schema_metadata(metadata)
 
 
@@ -75,7 +76,7 @@ class Sampling(Summarizer):
 
     def table(self, articles: pa.Table, watch: None = None) -> pa.Table:  # type: ignore[override]
         summarized, sample = summarize_and_sample(self.summarizer, articles)
-        metadata = summarized.schema.metadata | {Part.SAMPLE: _to_bytes(sample)}
+        metadata = summarized.schema.metadata | {Part.SAMPLE: bytes(to_ipc(sample))}
         return summarized.replace_schema_metadata(metadata)
 
 
@@ -94,8 +95,8 @@ class WriteSummaries(beam.DoFn):
         batches = self.waiting[key]
         batches[number] = {
             Part.SUMMARIES: summarized.replace_schema_metadata(),
-            Part.REJECTS: _from_bytes(metadata[Part.REJECTS.encode()]),
-            Part.SAMPLE: _from_bytes(metadata[Part.SAMPLE.encode()]),
+            Part.REJECTS: from_ipc(metadata[Part.REJECTS.encode()]),
+            Part.SAMPLE: from_ipc(metadata[Part.SAMPLE.encode()]),
         }
         if sum(len(b[Part.SUMMARIES]) + len(b[Part.REJECTS]) for b in batches.values()) == records:
             with _raising_alarm(self.run_id):
@@ -112,10 +113,10 @@ class TableCoder(beam.coders.Coder):
     """Fused steps never encode a table, but Beam samples sizes, and by default pickles to do so."""
 
     def encode(self, value: pa.Table) -> bytes:
-        return _to_bytes(value)
+        return bytes(to_ipc(value))
 
     def decode(self, encoded: bytes) -> pa.Table:
-        return _from_bytes(encoded)
+        return from_ipc(encoded)
 
     def estimate_size(self, value: pa.Table) -> int:
         return value.get_total_buffer_size()
@@ -155,14 +156,3 @@ def _raising_alarm(run_id: str) -> Iterator[None]:
         if run_id in ALARMS:
             ALARMS[run_id].append(error)
         raise GistmillError(describe(error)) from error
-
-
-def _to_bytes(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    return sink.getvalue().to_pybytes()
-
-
-def _from_bytes(content: bytes) -> pa.Table:
-    return pa.ipc.open_stream(content).read_all()

@@ -16,6 +16,7 @@ from pipeline.reading.columns import Columns, choose_columns
 from pipeline.reading.files import InputFile
 from pipeline.reading.surveying import Survey
 from pipeline.reading.units import Layout, Piece, Portion, Records
+from pipeline.serializing import to_ipc
 from transforms.errors import GistmillError
 
 # A row group is read by one worker, unless it is spooled. In units: the size up to which that is
@@ -190,10 +191,7 @@ def _spool_group(
 ) -> Iterator[Piece]:
     batches = _joined(_batches(parquet, range(group, group + 1), leaves))
     for number, batch in enumerate(batches):
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, batch.schema) as writer:
-            writer.write_batch(batch)
-        data = sink.getvalue()
+        data = to_ipc(batch)
         survey.spool.write(survey.key, group, number, data)
         yield Piece(group, group + 1, len(batch), len(data), spooled=len(data))
 

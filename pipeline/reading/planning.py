@@ -1,12 +1,10 @@
 """Planning: find the files, survey those that are new, and cut them all into units."""
 
 import collections
-import contextlib
 import dataclasses
 import os
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
 
@@ -20,6 +18,7 @@ from pipeline.reading.spool import Spool
 from pipeline.reading.surveying import Survey
 from pipeline.reading.units import Layout, Portion, Unit, digest, make_units, options_key
 from pipeline.store.folder import open_folder
+from pipeline.threads import thread_pool
 from transforms.errors import GistmillError
 
 # Each thread holds a few blocks, and more than this many would only wait for the disk.
@@ -60,7 +59,7 @@ class Plan:
 
     def check_unchanged(self) -> None:
         remote = [file for file in self.files if not file.is_local]
-        with _threads(_MAX_THREADS) as threads:
+        with thread_pool(_MAX_THREADS) as threads:
             list(threads.map(InputFile.check_unchanged, remote))
         for file in self.files:
             if file.is_local:
@@ -126,15 +125,6 @@ def _by_key(files: list[InputFile], options: ReadOptions) -> dict[str, InputFile
     return keyed
 
 
-@contextlib.contextmanager
-def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
-    threads = ThreadPoolExecutor(min(count, _MAX_THREADS))
-    try:
-        yield threads
-    finally:
-        threads.shutdown(cancel_futures=True)
-
-
 def _survey(
     files: dict[str, InputFile], options: ReadOptions, spool: Spool, workers: int, fair_share: int
 ) -> Iterator[tuple[str, Layout]]:
@@ -149,8 +139,8 @@ def _survey(
     spool.stopping.clear()
     is_local = all(file.is_local for file in files.values())
     with (
-        _threads(workers if is_local else _MAX_THREADS) as for_files,
-        _threads(workers) as for_blocks,
+        thread_pool(min(workers, _MAX_THREADS) if is_local else _MAX_THREADS) as for_files,
+        thread_pool(min(workers, _MAX_THREADS)) as for_blocks,
     ):
         try:
             started = {

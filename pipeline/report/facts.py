@@ -13,11 +13,12 @@ import pyarrow.compute as pc
 from pipeline.delivery.difference import Baseline, comparing
 from pipeline.delivery.documents import Documents
 from pipeline.delivery.options import OPENSEARCH, FieldOptions
-from pipeline.delivery.snapshots import ahead, columns_of, read_table
+from pipeline.delivery.snapshots import columns_of, read_table
 from pipeline.reading.rejects import REMEDIES
 from pipeline.report.sample import ARTICLES, TENTHS
 from pipeline.store import Output, Part, Run
 from pipeline.store.folder import Folder
+from pipeline.threads import ahead
 
 T = TypeVar("T")
 

@@ -6,12 +6,12 @@ from datetime import datetime
 
 import jinja2
 
-from pipeline.delivery.snapshots import folder_beside
 from pipeline.job.options import JobOptions
 from pipeline.messages import printable
 from pipeline.reading.options import ReadOptions
 from pipeline.report import facts
 from pipeline.store import Output, Run
+from pipeline.store.folder import folder_beside
 from transforms.errors import UsageError
 from transforms.options import SummaryOptions, flag
 

@@ -8,7 +8,6 @@ import os
 import posixpath
 import secrets
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,7 +17,8 @@ from fsspec.implementations.local import LocalFileSystem
 from pipeline.locations import locate
 from pipeline.messages import describe_cause, redact
 from pipeline.retries import retrying
-from transforms.errors import GistmillError
+from pipeline.threads import thread_pool
+from transforms.errors import GistmillError, UsageError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,6 +32,18 @@ def open_folder(url: str | os.PathLike[str]) -> "Folder":
         return LocalFolder(fs, root, root)
     # fsspec's asynchronous file systems are the object stores.
     return (Bucket if fs.async_impl else Folder)(fs, root, os.fspath(url))
+
+
+def folder_beside(out: "Folder", url: str) -> "Folder":
+    """A folder for other files than the job's. In OUT they would stop its readers and next run."""
+    folder = open_folder(url)
+    outer, inner = (
+        Path(each.root).resolve() if isinstance(each, LocalFolder) else Path(each.root)
+        for each in (out, folder)
+    )
+    if type(folder.fs) is type(out.fs) and inner.is_relative_to(outer):
+        raise UsageError(f"{out.shown()} is for the job alone.\nGive a place outside it with -o.")
+    return folder
 
 
 class Folder:
@@ -137,11 +149,8 @@ class Bucket(Folder):
     """A prefix in an object store: an object appears whole, and there are no real folders."""
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        pool = ThreadPoolExecutor(REQUESTS_AT_ONCE)
-        try:
+        with thread_pool(REQUESTS_AT_ONCE) as pool:
             return list(pool.map(function, items))
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def _write(self, name: str, content: bytes) -> None:
         self.fs.pipe_file(self.path(name), content)

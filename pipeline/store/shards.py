@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
+from pipeline.serializing import to_parquet
 from pipeline.store.folder import Folder
 from pipeline.store.ids import marks_of
 from pipeline.store.manifest import Counts, Part, Run, Shard, to_json
@@ -32,7 +32,7 @@ def write_shard(
     """Write a shard's files and then its receipt. Doing so twice, even at once, is harmless."""
     summaries, rejects = tables[Part.SUMMARIES], tables[Part.REJECTS]
     contents = {
-        part: _parquet(table)
+        part: to_parquet(table)
         for part, table in tables.items()
         if table.num_rows or part is Part.SUMMARIES
     }
@@ -103,12 +103,6 @@ def _intact(folder: Folder, shards: Collection[StoredShard]) -> dict[str, Stored
         for each in shards
         if all(sizes.get(name) == each.shard.sizes[part] for part, name in each.files.items())
     }
-
-
-def _parquet(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", use_dictionary=False, write_statistics=["id"])
-    return sink.getvalue().to_pybytes()
 
 
 def _tally(values: pa.ChunkedArray) -> dict[str, int]:

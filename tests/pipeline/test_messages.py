@@ -13,6 +13,7 @@ from pipeline.messages import printable, redact
         ("zip://a.csv::https://me:pw@host/a.zip", "zip://a.csv::https://***@host/a.zip"),
         ("https://host:8080/@writer/a.csv", "https://host:8080/@writer/a.csv"),
         ("https://host/a.csv?SECRET", "https://host/a.csv?***"),
+        ("ftp://me:123/abc@host/a.csv", "ftp://***@host/a.csv"),
         ("s3://bucket/day-?.csv", "s3://bucket/day-?.csv"),
         ("/data/me@host/a.csv", "/data/me@host/a.csv"),
     ],

@@ -42,6 +42,8 @@ for _bytes in [*encodings(TERMINAL | THAI), *(bytes([b]) for b in (EDGE, LINE, P
 # the two signs of a real sentence: a mark at its end, and commas.
 _WIDEST_RUN = (250, 700, 4000)
 _PIECE = 160
+# Later ones are not considered. Each takes some 300 bytes, and 20 MB of prose has 200,000.
+MOST_SENTENCES = 500_000
 
 _SHORTEST_THAI_SENTENCE, _SHORTEST_THAI_OPENING = 25, 8
 _THAI_REPEAT, _THAI_ETCETERA = ord("ๆ"), ord("ฯ")
@@ -117,7 +119,7 @@ def _to_size(runs: Sentences, sentences: Sentences) -> None:
         for run in range(runs.documents[document], runs.documents[document + 1]):
             start, end = runs.starts[run], runs.ends[run]
             overlong = _is_overlong(text, start, end)
-            while start < end:
+            while start < end and count - sentences.documents[document] < MOST_SENTENCES:
                 piece_end = _piece_end(text, start, end) if overlong else end
                 if _is_visible(text, start, piece_end):
                     sentences.starts[count], sentences.ends[count] = start, piece_end

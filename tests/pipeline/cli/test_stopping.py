@@ -12,7 +12,7 @@ SLOW_JOB = """if True:
     from pipeline.cli import main
     from transforms import Summarizer
 
-    def table(self, articles):
+    def table(self, articles, watch):
         pathlib.Path("working").touch()
         time.sleep(600)
 

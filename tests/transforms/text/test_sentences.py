@@ -149,3 +149,8 @@ def test_a_long_legal_sentence_stays_whole():
 
 def test_a_megabyte_of_short_thai_words_is_split():
     assert max(map(len, sentences("กา " * 150_000))) < 250
+
+
+def test_only_so_many_sentences_are_considered():
+    text = "".join(f"{number}\n\n" for number in range(500_010))
+    assert summarize(text, method="lead", ratio=1).endswith(" 499999")
