@@ -127,7 +127,8 @@ def _grow(
                 continue
             window[kept], kept = s, kept + 1
             gain = gain_of(stems, pairs, tokens[s], tokens[s + 1])
-            gain *= 1.0 if taken[s - 1] else appeal(flaws[s])
+            follows = s > documents[document] and taken[s - 1]
+            gain *= 1.0 if follows else appeal(flaws[s])
             value = (overlap + gain) / (size + tokens[s + 1] - tokens[s] + lengths[document])
             if by_length:
                 if (

@@ -1,3 +1,4 @@
+import random
 import re
 
 import numpy as np
@@ -91,3 +92,10 @@ def test_it_beats_lead_on_news_and_seldom_leans(shared):
 def test_a_threshold_alone_keeps_every_sentence_above_it():
     text = " ".join(f"Ferry number {n} crossed the river {n + 100} times." for n in range(60))
     assert summarize(text, threshold=0) == text
+
+
+def test_flawed_openings_are_judged_the_same_alone_and_in_a_batch():
+    rng = random.Random(0)
+    texts = ['"' + " ".join(rng.sample(BODY, 4)) for _ in range(100)]
+    for options in ({"sentences": 2}, {"chars": 160}):
+        assert Summarizer(**options)(texts) == [summarize(text, **options) for text in texts]
