@@ -41,7 +41,7 @@ def say(message: str) -> None:
 def announcing_compilation() -> AbstractContextManager[None]:
     from transforms.compiled import on_first_compilation
 
-    return on_first_compilation(lambda: say("Compiling, which only the first run has to do."))
+    return on_first_compilation(lambda: say("Compiling code that is used for the first time."))
 
 
 def describe(error: BaseException) -> str:

@@ -3,6 +3,14 @@
 from importlib import import_module
 from types import ModuleType
 
+# By protocol: the module that serves it, and the extra that installs that.
+_EXTRAS = {
+    "s3": ("s3fs", "s3"),
+    "s3a": ("s3fs", "s3"),
+    "gs": ("gcsfs", "gcs"),
+    "gcs": ("gcsfs", "gcs"),
+}
+
 
 class GistmillError(Exception):
     """The work cannot be done. The command line exits with status 1."""
@@ -18,6 +26,12 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ImportError as error:
         raise GistmillError(
-            f"This needs {module}, which is not installed.\n"
+            f"This needs the module {module}, which is not installed.\n"
             f'In the Gistmill checkout, run: pip install ".[{extra}]"'
         ) from error
+
+
+def require_file_system(url: str) -> None:
+    protocol, is_url, _ = url.partition("://")
+    if is_url and protocol in _EXTRAS:
+        import_extra(*_EXTRAS[protocol])

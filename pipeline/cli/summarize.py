@@ -11,11 +11,13 @@ import click
 from pipeline.cli.flags import flags
 from pipeline.messages import announcing_compilation, printable
 from pipeline.reading.options import ReadOptions
-from transforms.errors import GistmillError
+from transforms.errors import GistmillError, UsageError
 from transforms.options import SummaryOptions
 
 if TYPE_CHECKING:
     from transforms.summarizer import Explanation
+
+_NOT_ONE_TEXT = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".gz", ".bz2", ".zst"}
 
 
 @click.command(short_help="Summarize one text.")
@@ -27,6 +29,11 @@ def summarize(file: str, title: str | None, explain: bool, options: dict[str, An
     """Print the summary of FILE, or of standard input. With --details, print JSON."""
     from transforms import Summarizer
 
+    if Path(file).suffix.lower() in _NOT_ONE_TEXT:
+        raise UsageError(
+            f"{file} is a table or is compressed, and this command takes one plain text.\n"
+            "Use `gistmill run`, or pipe the text in."
+        )
     encoding = ReadOptions.among(options).encoding
     options.pop("encoding", None)
     with announcing_compilation():

@@ -38,7 +38,7 @@ def showing_progress(folder: Folder, units: Mapping[str, Unit]) -> Iterator[Call
 
 @contextlib.contextmanager
 def _log(records: int) -> Iterator[Show]:
-    say(f"Summarizing {records:,} records.")
+    say(f"Summarizing {records:,} record{'s' * (records != 1)}.")
     yield lambda done, share: say(f"{share:4.0%}  {done:,} of {records:,} records")
 
 

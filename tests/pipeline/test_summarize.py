@@ -1,5 +1,6 @@
 import io
 import json
+import sys
 
 import pytest
 
@@ -57,3 +58,13 @@ def test_the_textbook_example_on_bbc_news(summaries, shared, out):
         '"Our view is',
     ]
     assert [" ".join(pick["text"].split()[:3]) for pick in row["sentences"]] == openings
+
+
+def test_a_table_is_not_taken_for_one_text(gistmill, corpus):
+    status, _, stderr = gistmill("summarize", corpus.write("a"))
+    assert status == 2 and "gistmill run" in stderr
+
+
+def test_a_model_in_a_bucket_names_its_missing_extra(gistmill, file, monkeypatch):
+    monkeypatch.setitem(sys.modules, "s3fs", None)
+    assert 'pip install ".[s3]"' in gistmill("summarize", file, "--model", "s3://b/m").stderr

@@ -70,7 +70,8 @@ def _find_scorer(name: str) -> Scorer:
     plugins = entry_points(group=PLUGINS)
     if name not in plugins.names:
         known = ", ".join([*METHODS, *_REGISTERED, *sorted(plugins.names)])
-        raise UsageError(f"There is no method {name!r}. The methods are: {known}.")
+        hint = "\nTo blend methods, repeat --method." if "+" in name else ""
+        raise UsageError(f"There is no method {name!r}. The methods are: {known}.{hint}")
     return plugins[name].load()
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from transforms.errors import GistmillError
+from transforms.errors import GistmillError, require_file_system
 from transforms.salience.network import GROUP, Network
 from transforms.salience.vocabulary import Vocabulary
 from transforms.text.hashing import MAX_ROWS
@@ -69,6 +69,7 @@ def load_model(url: str | None) -> Model:
         return _built_in()
     import fsspec
 
+    require_file_system(url)
     try:
         with fsspec.open(url, expand=False) as file:
             return from_bytes(file.read(_MAX_BYTES))

@@ -99,7 +99,7 @@ def test_a_local_dask_cluster_equals_the_direct_runner(alone, summaries, corpus,
     assert pq.read_table(out).to_pylist() == summaries(corpus, tmp_path / "direct")
     labels = {line.split()[0] for line in job.stderr.splitlines() if "%" not in line}
     assert labels <= {
-        "Compiling,",
+        "Compiling",
         "Input",
         "Summarizing",
         "Columns",
