@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import codegen, compiler, event
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -50,7 +50,33 @@ def helper(function: Function) -> Function:
     """Let kernels call a function. It may not make or return arrays, so none is ref-counted."""
     # A call passes each array as seven values, but inlining a long function slows compiling.
     inline = len(function.__code__.co_code) < _SHORT_BYTECODE
-    return cast(Function, register_jitable(_nrt=False, forceinline=inline, **_SETTINGS)(function))
+    settings = {"_nrt": False, "forceinline": inline, "pipeline_class": _ForLinking, **_SETTINGS}
+    return cast(Function, register_jitable(**settings)(function))
+
+
+class _ForLinking(compiler.Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _LinkedCode(self.state.targetctx.codegen(), function.__name__)
+        return super().compile_extra(function)
+
+
+class _LinkedCode(codegen.JITCodeLibrary):
+    """Each kernel optimizes and assembles its own copy of a helper, so once more would be waste.
+
+    These two methods are not Numba's public interface. If they go, compiling only takes longer.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_specific(self) -> None:
+        defined = [each for each in self._final_module.functions if not each.is_declaration]
+        linkages = [each.linkage for each in defined]
+        for each in defined:
+            each.linkage = "available_externally"  # LLVM makes no machine code for these.
+        super()._finalize_specific()
+        for each, linkage in zip(defined, linkages, strict=True):
+            each.linkage = linkage
 
 
 @contextlib.contextmanager
