@@ -56,13 +56,13 @@ def buffers_of(strings: Strings) -> tuple[Bytes, Offsets]:
     if strings.null_count:
         strings = strings.fill_null("")
     _, offsets, data = strings.buffers()
-    views = (
-        np.frombuffer(data or b"", np.uint8),
-        np.frombuffer(offsets or bytes(8), np.int64)[strings.offset :][: len(strings) + 1],
+    # Read-only in every case, or Numba would compile once for each kind.
+    data, offsets = (
+        memoryview(data or b"").toreadonly(),
+        memoryview(offsets or bytes(8)).toreadonly(),
     )
-    for view in views:
-        view.flags.writeable = False  # Or Numba would compile once for each kind.
-    return views
+    count, skipped = len(strings) + 1, 8 * strings.offset
+    return np.frombuffer(data, np.uint8), np.frombuffer(offsets, np.int64, count, skipped)
 
 
 def strings_of(text: Bytes, starts: Ints, ends: Ints) -> Strings:
@@ -73,11 +73,11 @@ def strings_of(text: Bytes, starts: Ints, ends: Ints) -> Strings:
 
 def join_spans(text: Bytes, starts: Ints, ends: Ints, tails: Bytes, groups: Offsets) -> Strings:
     """One string for each group of spans, each span followed by its tail."""
-    data = np.empty((ends - starts + 3).sum(), np.uint8)
+    data = np.empty(np.add.reduce(ends - starts) + 3 * len(ends), np.uint8)
     offsets = np.zeros(len(groups), np.int64)
     _join(text, starts, ends, tails, groups, data, offsets)
     return pa.LargeStringArray.from_buffers(
-        len(groups) - 1, pa.py_buffer(offsets), pa.py_buffer(data[: offsets[-1]])
+        len(groups) - 1, pa.py_buffer(offsets), pa.py_buffer(data)
     )
 
 
@@ -134,8 +134,12 @@ def sizes_of(groups: Offsets) -> Ints:
     return groups[1:] - groups[:-1]  # np.diff's overhead shows on a single text
 
 
+@kernel
 def largest(groups: Offsets) -> int:
-    return int(sizes_of(groups).max(initial=0))
+    most = 0
+    for group in range(len(groups) - 1):
+        most = max(most, groups[group + 1] - groups[group])
+    return most
 
 
 def owners(groups: Offsets) -> Ints:

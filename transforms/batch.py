@@ -22,7 +22,7 @@ from transforms.arrays import (
 from transforms.compiled import kernel
 from transforms.salience.model import Model
 from transforms.salience.vocabulary import IDF
-from transforms.text.characters import UNSPACED, count_characters, decode, kind_of, lowercase
+from transforms.text.characters import UNSPACED, decode, kind_of, lowercase
 from transforms.text.cleaning import Texts, clean, fold
 from transforms.text.cutting import count_words
 from transforms.text.hashing import EMPTY_HASH, extend
@@ -33,7 +33,7 @@ from transforms.text.lines import unwrap
 from transforms.text.markup import strip_markup
 from transforms.text.punkt import split_with_punkt
 from transforms.text.sentences import Sentences, split
-from transforms.text.terms import Terms, pair_up, vectorize
+from transforms.text.terms import Terms, vectorize
 
 Derived = TypeVar("Derived")
 
@@ -62,24 +62,12 @@ class Batch:
         """As `terms`, with the same tokens, but with the forms of a word taken together."""
         return vectorize(self.sentences, stemmed=True)
 
-    @cached_property
-    def pairs(self) -> Terms:
-        """Adjacent stems."""
-        return pair_up(self.stems, self.documents)
-
     def corpus_idf(self) -> Floats:
         """Each term's inverse document frequency in the model's corpus."""
         rows = self.model.stems.rows(self.stems, self.languages)
         return self.model.stems.values[rows[self.stems.tokens[self.terms.firsts]], IDF].astype(
             float
         )
-
-    @cached_property
-    def chars(self) -> Ints:
-        """Each sentence's length in code points."""
-        chars = np.empty_like(self.sentences.starts)
-        _count_chars(self.sentences, chars)
-        return chars
 
     @cached_property
     def words(self) -> Ints:
@@ -133,7 +121,7 @@ def prepare(
     unwrap(bodies, languages, lexicon)
 
     given = None if titles is None else fold(strip_markup(titles)[0], keep_lines=False)
-    untitled = np.ones(len(texts), np.bool_) if given is None else given.starts == given.ends
+    untitled = bodies.starts < bodies.ends if given is None else given.starts == given.ends
     headlines = lift_headlines(bodies, untitled)
     all_titles = _first_of(given, page_titles, headlines, untitled)
 
@@ -145,7 +133,9 @@ def _first_of(
     given: Texts | None, page_titles: dict[int, str], headlines: Texts, untitled: Bools
 ) -> Texts:
     """Each document's own title, or else its page's <title>, or else its headline."""
-    if given is not None and not untitled.any():
+    if given is None and not page_titles:
+        return headlines
+    if given is not None and not np.count_nonzero(untitled):
         return given
     count = len(untitled)
     sources, order = [strings_of(*headlines)], np.arange(count)
@@ -155,14 +145,7 @@ def _first_of(
     if given is not None:
         order = np.where(untitled, order, count + len(page_titles) + np.arange(count))
         sources.append(strings_of(*given))
-    titles = sources[0] if len(sources) == 1 else pa.concat_arrays(sources).take(order)
-    return fold(titles, keep_lines=False)
-
-
-@kernel
-def _count_chars(sentences: Sentences, chars: Ints) -> None:
-    for s in range(len(chars)):
-        chars[s] = count_characters(sentences.text, sentences.starts[s], sentences.ends[s])
+    return fold(pa.concat_arrays(sources).take(order), keep_lines=False)
 
 
 @kernel

@@ -6,8 +6,9 @@ import numpy as np
 
 from transforms.arrays import Bytes, Floats, Ints, group_sums, sizes_of
 from transforms.batch import Batch
-from transforms.compiled import kernel
+from transforms.compiled import helper, kernel
 from transforms.options import SNIPPET_CHARS, SummaryOptions
+from transforms.text.characters import count_characters
 from transforms.text.lexicon import CHINESE, JAPANESE
 from transforms.text.sentences import Sentences
 
@@ -30,24 +31,20 @@ class Budget(NamedTuple):
 def make_budget(batch: Batch, options: SummaryOptions) -> Budget:
     o = options
     lengths = (o.sentences, o.words, o.chars, o.ratio, o.word_ratio, o.threshold)
-    chars = SNIPPET_CHARS if all(length is None for length in lengths) else o.chars
-    sentences, words, chars = (min(cap or UNLIMITED, UNLIMITED) for cap in (*lengths[:2], chars))
+    chars = SNIPPET_CHARS if lengths.count(None) == len(lengths) else o.chars
+    sentences, words, chars = [min(cap or UNLIMITED, UNLIMITED) for cap in (*lengths[:2], chars)]
 
-    spaced = (batch.languages != CHINESE) & (batch.languages != JAPANESE)
-    gaps = batch.per_sentence(spaced).astype(np.uint8)
-    _space_after_latin(batch.sentences, gaps)
-    costs = np.ones((len(gaps), 3), np.int64)
-    costs[:, WORDS] = batch.words if o.words or o.word_ratio else 0
-    costs[:, CHARS] = batch.chars + gaps
-
-    limits = np.empty((len(spaced), 3), np.int64)
-    limits[:] = sentences, words, chars
-    limits[:, CHARS] += spaced  # the last sentence's gap is not written
+    count = len(batch.sentences.starts)
+    costs, limits = np.empty((count, 3), np.int64), np.empty((len(batch.languages), 3), np.int64)
+    budget = Budget(costs, limits, np.empty(count, np.uint8), words, chars, o.keep_first)
+    _fill(batch.sentences, batch.languages, sentences, budget)
+    if o.words or o.word_ratio:
+        costs[:, WORDS] = batch.words
     if o.ratio:
         limits[:, SENTENCES] = _share(sizes_of(batch.documents), o.ratio, sentences)
     if o.word_ratio:
         limits[:, WORDS] = _share(group_sums(batch.words, batch.documents), o.word_ratio, words)
-    return Budget(costs, limits, gaps, words, chars, o.keep_first)
+    return budget
 
 
 def _share(totals: Ints | Floats, ratio: float, cap: int) -> Floats:
@@ -56,8 +53,22 @@ def _share(totals: Ints | Floats, ratio: float, cap: int) -> Floats:
 
 
 @kernel
-def _space_after_latin(sentences: Sentences, gaps: Bytes) -> None:
-    """An English sentence in a Chinese document still needs its space."""
-    for sentence in range(len(gaps)):
-        start, end = sentences.starts[sentence], sentences.ends[sentence]
-        gaps[sentence] |= (sentences.text[end - 1] | sentences.text[max(end - 4, start)]) < 128
+def _fill(sentences: Sentences, languages: Ints, max_sentences: int, budget: Budget) -> None:
+    text, starts, ends, documents = sentences
+    costs, limits = budget.costs, budget.limits
+    for document in range(len(languages)):
+        spaced = (languages[document] != CHINESE) & (languages[document] != JAPANESE)
+        limits[document, SENTENCES], limits[document, WORDS] = max_sentences, budget.max_words
+        limits[document, CHARS] = budget.max_chars + spaced  # the last gap is not written
+        for s in range(documents[document], documents[document + 1]):
+            # An English sentence in a Chinese document still needs its space.
+            gap = spaced | ((text[ends[s] - 1] | text[max(ends[s] - 4, starts[s])]) < 128)
+            costs[s, SENTENCES], costs[s, WORDS], budget.gaps[s] = 1, 0, gap
+            costs[s, CHARS] = count_characters(text, starts[s], ends[s]) + gap
+
+
+@helper
+def is_over(budget: Budget, sentence: int) -> bool:
+    """Whether a sentence alone is over the budget, and so can only be given cut."""
+    chars = budget.costs[sentence, CHARS] - budget.gaps[sentence]
+    return (chars > budget.max_chars) | (budget.costs[sentence, WORDS] > budget.max_words)

@@ -17,7 +17,7 @@ from transforms.errors import UsageError
 from transforms.options import SummaryOptions
 from transforms.salience.model import Model, load_model
 from transforms.scoring import method_for
-from transforms.selection import DECIMALS, Picks, above_threshold, join, select
+from transforms.selection import Picks, join, select
 from transforms.text.cleaning import Texts
 from transforms.text.language import DETECT, language_index
 from transforms.text.lexicon import LANGUAGES
@@ -59,10 +59,11 @@ class Outcome:
     def details(self) -> pa.ListArray:
         """For each document, its chosen sentences' indexes, scores and texts."""
         chosen, _, documents = self.picks
+        one_by_one = self.picks._replace(documents=np.arange(len(chosen) + 1))
         fields = {
             "index": (chosen - self.batch.documents[owners(documents)]).astype(np.int32),
             "score": self.scores[chosen],
-            "text": join(self.batch, self.picks, None).cast(pa.string()),
+            "text": join(self.batch, one_by_one, self.budget.gaps).cast(pa.string()),
         }
         sentences = pa.StructArray.from_arrays(fields.values(), list(fields))
         return pa.ListArray.from_arrays(documents.astype(np.int32), sentences)
@@ -103,9 +104,7 @@ class Engine:
             punkt=options.splitter == "punkt",
         )
         budget = make_budget(batch, options)
-        scores = np.round(method.score(batch), DECIMALS)
-        allowed = above_threshold(batch, scores, options.threshold)
-        allowed = method.shortlist(batch, scores, allowed, budget)
+        scores, allowed = method.judge(batch, budget, options.threshold)
         picks = select(
             batch, scores, allowed, budget, fill=method.fills_budget, order=options.order
         )

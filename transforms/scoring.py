@@ -69,8 +69,8 @@ class Boosted(Composite):
         lift = 2 * (highest - lowest.clip(max=0))
         return scores + np.where(lift > 0, lift, 1) * self._phrases_in(batch)
 
-    def shortlist(self, batch: Batch, scores: Floats, allowed: Bools, budget: Budget) -> Bools:
-        listed = self.parts[0].shortlist(batch, scores, allowed, budget)
+    def narrow(self, batch: Batch, scores: Floats, allowed: Bools, budget: Budget) -> Bools:
+        listed = self.parts[0].narrow(batch, scores, allowed, budget)
         # Most methods list every sentence, and then there is no need to search again.
         return listed if listed is allowed else listed | (allowed & (self._phrases_in(batch) > 0))
 

@@ -17,13 +17,13 @@ from transforms.arrays import (
     Strings,
     group_sums,
     join_spans,
-    largest,
     owners,
     sizes_of,
 )
 from transforms.batch import Batch
-from transforms.budget import CHARS, SENTENCES, WORDS, Budget
+from transforms.budget import CHARS, SENTENCES, WORDS, Budget, is_over
 from transforms.compiled import helper, kernel
+from transforms.heap import heapify, pop
 from transforms.text.cutting import cut_point
 from transforms.text.hashing import EMPTY_HASH, extend, next_slot, slot_of, slots_for
 from transforms.text.sentences import Sentences
@@ -42,7 +42,7 @@ class Picks(NamedTuple):
 
 def above_threshold(batch: Batch, scores: Floats, threshold: float | None) -> Bools:
     if threshold is None:
-        return np.ones(len(scores), np.bool_)
+        return ~np.zeros(len(scores), np.bool_)
     means = group_sums(scores, batch.documents) / sizes_of(batch.documents).clip(1)
     return scores > batch.per_sentence(np.round(threshold * means, DECIMALS))
 
@@ -54,28 +54,38 @@ def select(
 
     With `fill`, a sentence that does not fit is passed over. Without, it ends the summary.
     """
-    count, most = len(scores), largest(batch.documents)
-    picks = Picks(
-        np.empty(count, np.int64), np.empty(count, np.int64), np.zeros_like(batch.documents)
+    count = len(scores)
+    chosen, ends, heap = (np.empty(count + 1, np.int64) for _ in range(3))
+    documents = np.zeros(len(batch.documents), np.int64)
+    scratch = heap, np.empty(slots_for(count), np.uint64), np.zeros(count, np.bool_)
+    size = _select(
+        batch.sentences, scores, allowed, budget, fill, *scratch, Picks(chosen, ends, documents)
     )
-    heap, seen = np.empty(most + 1, np.int64), np.empty(slots_for(most), np.uint64)
-    _select(batch.sentences, scores, allowed, budget, fill, heap, seen, picks)
-    chosen = picks.sentences[: picks.documents[-1]]
-    keys = (chosen,) if order == "source" else (chosen, -scores[chosen], owners(picks.documents))
-    ranking = np.lexsort(keys)
-    return Picks(chosen[ranking], picks.ends[ranking], picks.documents)
+    chosen, ends = chosen[:size], ends[:size]
+    if order == "score":
+        ranking = np.lexsort((-scores[chosen], owners(documents)))
+        chosen, ends = chosen[ranking], ends[ranking]
+    return Picks(chosen, ends, documents)
 
 
-def join(batch: Batch, picks: Picks, gaps: Bytes | None) -> Strings:
-    """Each document's summary or, with no `gaps`, each pick by itself."""
-    text, starts, ends, _ = batch.sentences
-    groups = np.arange(len(picks.ends) + 1) if gaps is None else picks.documents
-    tails = np.full(len(picks.ends), NOTHING, np.uint8)
-    if gaps is not None:
-        tails[gaps[picks.sentences] == 1] = A_SPACE
-        tails[groups[groups > 0] - 1] = NOTHING
-    tails[picks.ends < ends[picks.sentences]] = AN_ELLIPSIS
-    return join_spans(text, starts[picks.sentences], picks.ends, tails, groups)
+def join(batch: Batch, picks: Picks, gaps: Bytes) -> Strings:
+    """One string for each of the picks' groups."""
+    starts, tails = np.empty_like(picks.ends), np.empty(len(picks.ends), np.uint8)
+    _find_spans(batch.sentences, picks, gaps, starts, tails)
+    return join_spans(batch.sentences.text, starts, picks.ends, tails, picks.documents)
+
+
+@kernel
+def _find_spans(
+    sentences: Sentences, picks: Picks, gaps: Bytes, starts: Ints, tails: Bytes
+) -> None:
+    for group in range(len(picks.documents) - 1):
+        last = picks.documents[group + 1] - 1
+        for pick in range(picks.documents[group], last + 1):
+            sentence = picks.sentences[pick]
+            starts[pick] = sentences.starts[sentence]
+            tail = A_SPACE if gaps[sentence] and pick < last else NOTHING
+            tails[pick] = AN_ELLIPSIS if picks.ends[pick] < sentences.ends[sentence] else tail
 
 
 @kernel
@@ -87,8 +97,9 @@ def _select(
     fill: bool,
     heap: Ints,
     seen: Hashes,
+    taken: Bools,
     picks: Picks,
-) -> None:
+) -> int:
     text, starts, ends, documents = sentences
     costs, count = budget.costs, 0
     for document in range(len(documents) - 1):
@@ -100,32 +111,22 @@ def _select(
         while slots < 2 * size:
             slots *= 2
         seen[:slots] = 0
-        opening = count
-        while size and room:
-            sentence, size = heap[0], size - 1
-            heap[0] = heap[size]
-            _sink(scores, heap, size, 0)
-            fits = costs[sentence, WORDS] <= words and costs[sentence, CHARS] <= chars
-            if fits or count == opening:
-                if _is_new(text, starts[sentence], ends[sentence], seen, slots):
-                    picks.sentences[count], picks.ends[count] = sentence, ends[sentence]
-                    count, room = count + 1, room - 1
-                    words, chars = words - costs[sentence, WORDS], chars - costs[sentence, CHARS]
-            elif not fill:
-                break
-        if count > opening and is_over(budget, picks.sentences[opening]):
-            sentence = picks.sentences[opening]
-            picks.ends[opening] = cut_point(
-                text, starts[sentence], ends[sentence], budget.max_chars - 1, budget.max_words
+        best, fits = -1, True
+        while size and room and (fill or best < 0 or fits):
+            s, size = pop(scores, heap, size), size - 1
+            fits = costs[s, WORDS] <= words and costs[s, CHARS] <= chars
+            if (fits or best < 0) and _is_new(text, starts[s], ends[s], seen, slots):
+                taken[s], best, room = True, s if best < 0 else best, room - 1
+                words, chars = words - costs[s, WORDS], chars - costs[s, CHARS]
+        for s in range(first, last):
+            picks.sentences[count], picks.ends[count] = s, ends[s]
+            count += taken[s]
+        if best >= 0 and is_over(budget, best):
+            picks.ends[count - 1] = cut_point(
+                text, starts[best], ends[best], budget.max_chars - 1, budget.max_words
             )
         picks.documents[document + 1] = count
-
-
-@helper
-def is_over(budget: Budget, sentence: int) -> bool:
-    """Whether a sentence alone is over the budget, and so can only be given cut."""
-    chars = budget.costs[sentence, CHARS] - budget.gaps[sentence]
-    return chars > budget.max_chars or budget.costs[sentence, WORDS] > budget.max_words
+    return count
 
 
 @helper
@@ -140,31 +141,13 @@ def _rank(
         heap[size] = sentence
         size += allowed[sentence]
         best = sentence if scores[sentence] > scores[best] else best
-    # The root is left alone when it is the first sentence: it is taken, whatever is below it.
-    for node in range(size // 2, int(keep_first) - 1, -1):
-        _sink(scores, heap, size, node)
+    heapify(scores, heap, size, keep_first)
     if keep_first:
         heap[0] = first
     if size == int(keep_first) and (best > first or not keep_first):
         heap[size] = best
         size += 1
     return size
-
-
-@helper
-def _sink(scores: Floats, heap: Ints, size: int, node: int) -> None:
-    while 2 * node + 1 < size:
-        child = 2 * node + 1
-        child += child + 1 < size and _beats(scores, heap[child + 1], heap[child])
-        if not _beats(scores, heap[child], heap[node]):
-            return
-        heap[node], heap[child] = heap[child], heap[node]
-        node = child
-
-
-@helper
-def _beats(scores: Floats, one: int, other: int) -> bool:
-    return (scores[one] > scores[other]) | ((scores[one] == scores[other]) & (one < other))
 
 
 @helper

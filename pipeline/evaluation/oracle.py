@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.evaluation.rouge import Rouge
 from transforms.arrays import Floats, Ints
-from transforms.budget import WORDS
+from transforms.budget import CHARS, WORDS
 from transforms.engine import Outcome
 from transforms.selection import join, select
 
@@ -20,7 +20,7 @@ def oracle_summaries(outcomes: Iterable[Outcome], rouge: Rouge, order: str) -> l
         batch, budget = outcome.batch, outcome.budget
         sentences = batch.sentence_texts().to_pylist()
         # A sentence that is over the budget would be cut, so only its opening counts.
-        words, chars = budget.costs[:, WORDS].clip(1), batch.chars
+        words, chars = budget.costs[:, WORDS].clip(1), budget.costs[:, CHARS] - budget.gaps
         kept = np.minimum(budget.max_chars, chars * np.minimum(budget.max_words / words, 1))
         openings = [text[:end] for text, end in zip(sentences, kept.astype(int), strict=True)]
         scores = np.zeros(len(sentences))

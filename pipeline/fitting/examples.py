@@ -9,7 +9,7 @@ from transforms.arrays import Bools, Floats, Ints, as_strings, group_sums, owner
 from transforms.batch import Batch, prepare
 from transforms.engine import slices
 from transforms.salience.model import Model
-from transforms.text.terms import found_in
+from transforms.text.terms import Terms, found_in, pair_up
 
 
 @dataclasses.dataclass
@@ -17,8 +17,10 @@ class Examples:
     """One slice of the articles."""
 
     batch: Batch
-    stems: Bools  # [stem] whether the reference has it
-    pairs: Bools  # [pair] likewise
+    pairs: Terms  # of adjacent stems
+    reference_pairs: Terms
+    stem_hits: Bools  # [stem] whether the reference has it
+    pair_hits: Bools  # [pair] likewise
     sentences: Floats  # [sentence] its overlap, in standard deviations from its document's mean
 
     @property
@@ -37,17 +39,19 @@ def examples_of(articles: pa.Table, model: Model) -> list[Examples]:
         batch, _ = prepare(text[rows], title[rows], language[rows], model=model)
         # As its own title, a reference keeps its first line.
         summaries, _ = prepare(reference[rows], reference[rows], None, model=model)
-        stems = found_in(batch.stems, summaries.stems)
-        pairs = found_in(batch.pairs, summaries.pairs)
-        examples.append(Examples(batch, stems, pairs, _relative_overlap(batch, stems, pairs)))
+        pairs, theirs = (pair_up(each.stems, each.documents) for each in (batch, summaries))
+        hits = found_in(batch.stems, summaries.stems), found_in(pairs, theirs)
+        overlap = _relative_overlap(batch, hits[0], hits[1][pairs.tokens])
+        examples.append(Examples(batch, pairs, theirs, *hits, overlap))
     return examples
 
 
 def _relative_overlap(batch: Batch, stems: Bools, pairs: Bools) -> Floats:
+    """Given the hits of each stem, and those of each token's pair."""
     tokens, documents = batch.stems.sentences, batch.documents
     # A stem that is all over the document says little about any one sentence.
     rarity = np.bincount(batch.stems.tokens, minlength=len(stems)) ** -0.3
-    hits = (stems * rarity)[batch.stems.tokens] + pairs[batch.pairs.tokens]
+    hits = (stems * rarity)[batch.stems.tokens] + pairs
     overlap = group_sums(hits, tokens) / (np.diff(tokens) + 10)
     counts, owner = np.diff(documents).clip(1), owners(documents)
     overlap -= (group_sums(overlap, documents) / counts)[owner]

@@ -1,6 +1,7 @@
 """From articles with reference summaries to a model."""
 
 import dataclasses
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,30 +11,69 @@ import pyarrow as pa
 from pipeline.fitting.examples import Examples, examples_of
 from pipeline.fitting.networks import blank_network, fit_network
 from pipeline.fitting.vocabulary import VocabularyLearner
-from transforms.arrays import Singles
+from transforms.arrays import Offsets, Singles
+from transforms.batch import Batch
+from transforms.budget import make_budget
+from transforms.options import SummaryOptions
+from transforms.salience.evidence import gather
 from transforms.salience.model import FEATURES, Model, from_bytes
-from transforms.salience.prediction import Prediction
+from transforms.salience.prediction import Prediction, sentence_features
 from transforms.salience.vocabulary import Vocabulary
 from transforms.text.lexicon import Abbreviations
+from transforms.text.terms import found_in
 
 _FOLDS = 4
 # So that the model does well without them, this share of articles is seen without its title, and
 # one slice in this many as if in a language that has no vocabulary.
 _WITHOUT_TITLE, _WITHOUT_VOCABULARY = 0.2, 8
+# The budget decides which sentences the later networks see, so the slices take turns among these.
+_BUDGETS = [SummaryOptions(chars=chars) for chars in (160, 300, 300, 600, 1200)]
 _MOST_ROWS = 2_500_000
 _NO_WORDS = Vocabulary(np.empty(0, np.uint64), np.empty((0, 4), np.float32))
 
 
+# Features as [feature, item], each item's target, and the offsets that group the items by document.
+Rows = tuple[Singles, np.ndarray, Offsets]
+
+
+def _sentence_rows(examples: Examples, _: SummaryOptions) -> Rows:
+    batch = examples.batch
+    return (
+        sentence_features(batch, gather(batch)),
+        examples.sentences.astype(np.float32),
+        batch.documents,
+    )
+
+
+def _stem_rows(examples: Examples, options: SummaryOptions) -> Rows:
+    prediction = _predict(examples.batch, options)
+    return (
+        prediction.stem_features(),
+        examples.stem_hits[prediction.best.origins],
+        prediction.best.stems.documents,
+    )
+
+
+def _pair_rows(examples: Examples, options: SummaryOptions) -> Rows:
+    prediction = _predict(examples.batch, options)
+    hits = found_in(prediction.best.pairs, examples.reference_pairs)
+    return prediction.pair_features(prediction.stem_odds()), hits, prediction.best.pairs.documents
+
+
+def _predict(batch: Batch, options: SummaryOptions) -> Prediction:
+    return Prediction(batch, gather(batch), make_budget(batch, options))
+
+
 class Stage(NamedTuple):
     network: str
-    features: Callable[[Prediction], Singles]
+    rows: Callable[[Examples, SummaryOptions], Rows]
     hidden: tuple[int, int]  # larger layers gained nothing
 
 
 _STAGES = {
-    "sentences": Stage("sentence_network", Prediction.sentence_features, (32, 16)),
-    "stems": Stage("stem_network", Prediction.stem_features, (16, 8)),
-    "pairs": Stage("pair_network", Prediction.pair_features, (8, 8)),
+    "sentences": Stage("sentence_network", _sentence_rows, (32, 16)),
+    "stems": Stage("stem_network", _stem_rows, (16, 8)),
+    "pairs": Stage("pair_network", _pair_rows, (8, 8)),
 }
 
 
@@ -66,30 +106,29 @@ def learn(
         for _ in part
     ]
 
-    for stage, (name, _, hidden) in _STAGES.items():
+    for stage, (name, rows_of, hidden) in _STAGES.items():
         say(f"Fitting the network for {stage}.")
         for examples, (fold_stems, fold_pairs) in zip(corpus, vocabularies, strict=True):
             examples.batch.model = dataclasses.replace(model, stems=fold_stems, pairs=fold_pairs)
-        network = fit_network(*_rows(corpus, stage, random), hidden, random)
+        network = fit_network(*_sample(corpus, rows_of, random), hidden, random)
         model = dataclasses.replace(model, **{name: network})  # type: ignore[arg-type]
     return from_bytes(dataclasses.replace(model, stems=stems, pairs=pairs).to_bytes())
 
 
-def _rows(
-    corpus: Sequence[Examples], stage: str, random: np.random.Generator
+def _sample(
+    corpus: Sequence[Examples],
+    rows_of: Callable[[Examples, SummaryOptions], Rows],
+    random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A sample of a stage's features and targets, in which long documents count for less."""
-    sizes = [
-        np.diff(e.batch.documents if stage == "sentences" else getattr(e.batch, stage).documents)
-        for e in corpus
-    ]
+    """Some of a stage's features and targets. Long documents count for less."""
+    lessons = list(zip(corpus, itertools.cycle(_BUDGETS)))
+    sizes = [np.diff(rows_of(*lesson)[2]) for lesson in lessons]
     shares = [np.minimum(1, np.sqrt(600 / examples.sizes.clip(1))) for examples in corpus]
     scale = _MOST_ROWS / max(_MOST_ROWS, sum(map(np.dot, sizes, shares)))
     features, targets = [], []
-    for examples, size, share in zip(corpus, sizes, shares, strict=True):
+    for lesson, size, share in zip(lessons, sizes, shares, strict=True):
         kept = np.flatnonzero(random.random(size.sum()) < np.repeat(scale * share, size))
-        found = _STAGES[stage].features(Prediction(examples.batch))
+        found, target, _ = rows_of(*lesson)
         features.append(found[:, kept].T)
-        target = getattr(examples, stage)[kept]
-        targets.append(target if target.dtype == np.bool_ else target.astype(np.float32))
+        targets.append(target[kept])
     return np.ascontiguousarray(np.concatenate(features)), np.concatenate(targets)

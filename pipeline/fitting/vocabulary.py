@@ -14,18 +14,16 @@ from transforms.text.terms import Terms
 
 # A term in fewer documents is left out: it says little, and it could identify someone.
 FEWEST_DOCUMENTS = 5
-_MOST_TERMS = {"stems": 100_000, "pairs": 100_000}
+_MOST_TERMS = 100_000
 _CUE_PENALTY = 7.0
 
 
 class Tally:
     """A corpus's frequent stems or pairs, from which to learn on any part of its documents."""
 
-    def __init__(self, corpus: Sequence[Examples], kind: str) -> None:
-        terms: list[Terms] = [getattr(examples.batch, kind) for examples in corpus]
-        hits: list[Bools] = [getattr(examples, kind) for examples in corpus]
+    def __init__(self, corpus: Sequence[Examples], terms: list[Terms], hits: list[Bools]) -> None:
         keys = [keys_of(t, e.batch.languages) for t, e in zip(terms, corpus, strict=True)]
-        self.keys = _most_frequent(np.concatenate(keys), _MOST_TERMS[kind])
+        self.keys = _most_frequent(np.concatenate(keys), _MOST_TERMS)
         lookup = Vocabulary(self.keys, np.empty((0, 4), np.float32))
         rows = [lookup.rows(t, e.batch.languages) for t, e in zip(terms, corpus, strict=True)]
 
@@ -59,32 +57,34 @@ class Tally:
 
 class VocabularyLearner:
     def __init__(self, corpus: Sequence[Examples]) -> None:
-        self.stems, self.pairs = Tally(corpus, "stems"), Tally(corpus, "pairs")
+        self.stems = Tally(corpus, [e.batch.stems for e in corpus], [e.stem_hits for e in corpus])
+        self.pairs = Tally(corpus, [e.pairs for e in corpus], [e.pair_hits for e in corpus])
         self.counts = np.concatenate([np.diff(e.batch.documents) for e in corpus])
         self.overlaps = np.concatenate([examples.sentences for examples in corpus])
         sizes = np.concatenate([np.diff(e.batch.stems.sentences) for e in corpus])
         values = np.repeat(1 / np.sqrt(sizes + 1), sizes).astype(np.float32)
-        self.matrix = sparse.hstack(
-            [
-                sparse.csr_array(
-                    (values * (t.tokens < len(t.keys)), t.tokens, offsets_of(sizes)),
-                    shape=(len(sizes), len(t.keys) + 1),
-                )
-                for t in (self.stems, self.pairs)
-            ],
-            format="csr",
-        )
-        self.matrix.eliminate_zeros()
+        self.matrices = [
+            sparse.csr_array(
+                (values * (t.tokens < len(t.keys)), t.tokens, offsets_of(sizes)),
+                shape=(len(sizes), len(t.keys) + 1),
+            )
+            for t in (self.stems, self.pairs)
+        ]
 
-    def learn(self, documents: Bools) -> tuple[Vocabulary, Vocabulary]:
-        """The stems' and the pairs' vocabulary, from the chosen documents alone."""
+    def learn(self, documents: Bools) -> list[Vocabulary]:
+        """The stems' and the pairs' vocabulary, from the chosen documents alone.
+
+        Sentences are rated by their stems first, so the pairs' cues explain what those leave.
+        """
         sentences = np.repeat(documents, self.counts)
-        ridge = Ridge(_CUE_PENALTY, fit_intercept=False, solver="sparse_cg", tol=0.01)
-        ridge.fit(self.matrix[sentences], self.overlaps[sentences].astype(np.float32))
-        stem_cues, pair_cues = np.split(ridge.coef_, [len(self.stems.keys) + 1])
-        return self.stems.vocabulary(documents, stem_cues), self.pairs.vocabulary(
-            documents, pair_cues
-        )
+        unexplained, learned = self.overlaps[sentences].astype(np.float32), []
+        for tally, matrix in zip((self.stems, self.pairs), self.matrices, strict=True):
+            rows = matrix[sentences]
+            rows.eliminate_zeros()
+            ridge = Ridge(_CUE_PENALTY, fit_intercept=False, solver="sparse_cg", tol=0.01)
+            unexplained = unexplained - ridge.fit(rows, unexplained).predict(rows)
+            learned.append(tally.vocabulary(documents, ridge.coef_))
+        return learned
 
 
 def _most_frequent(keys: Hashes, most: int) -> Hashes:

@@ -7,6 +7,7 @@ from transforms.arrays import Bools, Floats
 from transforms.batch import Batch
 from transforms.budget import Budget
 from transforms.options import Options, non_negative, option
+from transforms.selection import DECIMALS, above_threshold
 
 
 def carried(default: Any = ()) -> Any:
@@ -40,6 +41,11 @@ class Method(Options):
         """One score for each sentence, from its own document alone. Higher is better."""
         raise NotImplementedError
 
-    def shortlist(self, batch: Batch, scores: Floats, allowed: Bools, budget: Budget) -> Bools:
+    def narrow(self, batch: Batch, scores: Floats, allowed: Bools, budget: Budget) -> Bools:
         """Which of the allowed sentences selection may take, for a method that picks a set."""
         return allowed
+
+    def judge(self, batch: Batch, budget: Budget, threshold: float | None) -> tuple[Floats, Bools]:
+        """The scores, and the sentences that selection may take."""
+        scores = self.score(batch).round(DECIMALS)
+        return scores, self.narrow(batch, scores, above_threshold(batch, scores, threshold), budget)

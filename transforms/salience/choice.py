@@ -4,141 +4,177 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bools, Floats, Ints, group_sums, owners, sizes_of
-from transforms.budget import CHARS, SENTENCES, UNLIMITED, WORDS, Budget
+from transforms.arrays import Bools, Floats, Ints
+from transforms.budget import CHARS, SENTENCES, UNLIMITED, WORDS, Budget, is_over
 from transforms.compiled import helper, kernel
+from transforms.heap import heapify, pop
 from transforms.salience.flaws import FRAGMENT, LEANS, NOISE, REPEAT
 from transforms.salience.overlap import Prospects, appeal, gain_of, put_back, take
-from transforms.selection import is_over
 
 # Sets are grown from this many first sentences, and each step weighs this many candidates.
-_SEEDS, _WINDOW = 5, 16
+_SEEDS, _WINDOW = 3, 8
 # Candidates are ranked by overlap per token, with this many added so that the shortest do not win.
 _TOKENS_ADDED = 6
 # Under a cap on length, a candidate's gain is set against its cost to this power.
 _COST_POWER = 0.85
 # Once this share of a cap on length is used, a sentence is added only if it raises the expected F1.
-_FULL_ENOUGH = 0.85
+_FULL_ENOUGH = 0.7
 # A cut sentence reads worse than a whole one.
 _IF_CUT = 0.95
 
 
 class Search(NamedTuple):
-    ranking: Ints  # the sentences, by document and then from the most promising down
-    usable: Bools  # [sentence]
-    lengths: Floats  # [document] the length in tokens of the summary to match
-    # Scratch
+    """Scratch for one document. Its sentences go by their entries in the shortlist."""
+
+    ranking: Ints  # the usable entries, from the least promising up
     picks: Ints
     window: Ints
-    taken: Bools  # [sentence]
+    bounds: Floats  # [entry] the most that it can still gain
+    thrift: Floats  # [entry] what turns its gain into a gain for its cost
+    taken: Bools  # [entry]
 
 
 def choose(prospects: Prospects, scores: Floats, allowed: Bools, budget: Budget) -> Bools:
-    density = prospects.overlaps / (sizes_of(prospects.tokens) + _TOKENS_ADDED)
-    # One stable sort of integers is much quicker than a sort on two keys. Positive floats' bits
-    # are in their order.
-    keys = (owners(prospects.documents) << 32) - density.astype(np.float32).view(np.int32)
+    count, chosen = len(prospects.overlaps), np.zeros(len(allowed), np.bool_)
+    ranking, picks, window = np.empty((3, count), np.int64)
     search = Search(
-        ranking=keys.argsort(kind="stable"),
-        usable=allowed & (prospects.flaws & (NOISE | REPEAT | FRAGMENT) == 0),
-        lengths=_lengths_to_match(prospects, budget),
-        picks=np.empty(len(scores), np.int64),
-        window=np.empty(_WINDOW, np.int64),
-        taken=np.zeros(len(allowed), np.bool_),
+        ranking, picks, window, np.empty(count), np.empty(count), np.zeros(count, np.bool_)
     )
-    chosen = np.zeros(len(allowed), np.bool_)
-    _choose(prospects, budget, scores, search, chosen)
+    _choose(prospects, budget, scores, allowed, search, chosen)
     return chosen
-
-
-def _lengths_to_match(prospects: Prospects, budget: Budget) -> Floats:
-    """A cap on length alone says how long a summary should be. Else the model's guess holds."""
-    sentences, words, chars = budget.limits.T
-    tokens = sizes_of(prospects.tokens[prospects.documents])
-    size = np.maximum(group_sums(budget.costs[:, CHARS], prospects.documents), 1)
-    by_length = (sentences == UNLIMITED) & (np.minimum(words, chars) < UNLIMITED)
-    return np.where(by_length, 1 + np.minimum(words, chars * (tokens / size)), prospects.lengths)
 
 
 @kernel
 def _choose(
-    prospects: Prospects, budget: Budget, scores: Floats, search: Search, chosen: Bools
+    prospects: Prospects,
+    budget: Budget,
+    scores: Floats,
+    allowed: Bools,
+    search: Search,
+    chosen: Bools,
 ) -> None:
-    documents, flaws, usable = prospects.documents, prospects.flaws, search.usable
+    sentences, flaws, documents = prospects.listed
     for document in range(len(documents) - 1):
         first, last = documents[document], documents[document + 1]
-        top = -1
-        for sentence in range(first, last):
-            chosen[sentence] = usable[sentence]  # if nothing can open, the scores decide
-            if usable[sentence] and not flaws[sentence] & LEANS:
-                top = sentence if top < 0 or scores[sentence] > scores[top] else top
+        usable, top = _rank(prospects, budget, allowed, first, last, search), -1
+        for entry in search.ranking[:usable]:
+            chosen[sentences[entry]] = True  # if nothing can open, the scores decide
+        for entry in range(first, last):
+            if chosen[sentences[entry]] and not flaws[entry] & LEANS:
+                top = entry if top < 0 or scores[sentences[entry]] > scores[sentences[top]] else top
         if budget.keep_first and first < last:
             top = first
-        best, seed, rank, seeds = -1.0, top, first, 1 if budget.keep_first else _SEEDS
+        length = _length_to_match(prospects, budget, document)
+        best, seed, rank, seeds = -1.0, top, usable, 1 if budget.keep_first else _SEEDS
         while seed >= 0 and seeds:
-            value, count = _grow(prospects, budget, search, document, seed)
+            value, count = _grow(prospects, budget, search, usable, document, length, seed)
             if value > best:
                 best = value
-                chosen[first:last] = False
-                for pick in search.picks[:count]:
-                    chosen[pick] = True
+                for entry in range(first, last):
+                    chosen[sentences[entry]] = False
+                for entry in search.picks[:count]:
+                    chosen[sentences[entry]] = True
             seed, seeds = -1, seeds - 1
-            while seed < 0 and rank < last:
-                sentence, rank = search.ranking[rank], rank + 1
-                opens = usable[sentence] and not flaws[sentence] & LEANS
+            while seed < 0 and rank:
+                entry, rank = search.ranking[rank - 1], rank - 1
                 # Only the best sentence may be cut.
-                if opens and sentence != top and not is_over(budget, sentence):
-                    seed = sentence
+                if not (flaws[entry] & LEANS or entry == top or is_over(budget, sentences[entry])):
+                    seed = entry
+
+
+@helper
+def _rank(
+    prospects: Prospects, budget: Budget, allowed: Bools, first: int, last: int, search: Search
+) -> int:
+    """Fill the ranking and the thrift, and return the number of usable entries."""
+    sentences, flaws, _ = prospects.listed
+    densities, usable = search.bounds, 0
+    for entry in range(first, last):
+        size = prospects.tokens[entry + 1] - prospects.tokens[entry]
+        densities[entry] = prospects.overlaps[entry] * appeal(flaws[entry]) / (size + _TOKENS_ADDED)
+        search.thrift[entry] = budget.costs[sentences[entry], CHARS] ** -_COST_POWER
+        search.ranking[usable] = entry
+        usable += allowed[sentences[entry]] & (flaws[entry] & (NOISE | REPEAT | FRAGMENT) == 0)
+    heapify(densities, search.ranking, usable, False)
+    for size in range(usable, 0, -1):
+        pop(densities, search.ranking, size)
+    return usable
+
+
+@helper
+def _length_to_match(prospects: Prospects, budget: Budget, document: int) -> float:
+    """A cap on length alone says how many tokens a summary should have. Else the model guesses."""
+    sentences, _, documents = prospects.listed
+    limits, first, last = budget.limits[document], documents[document], documents[document + 1]
+    if limits[SENTENCES] < UNLIMITED or min(limits[WORDS], limits[CHARS]) >= UNLIMITED:
+        return prospects.lengths[document]
+    tokens, chars = prospects.tokens[last] - prospects.tokens[first], 0
+    for entry in range(first, last):
+        chars += budget.costs[sentences[entry], CHARS]
+    return 1 + min(float(limits[WORDS]), limits[CHARS] * (tokens / max(chars, 1)))
 
 
 @helper
 def _grow(
-    prospects: Prospects, budget: Budget, search: Search, document: int, seed: int
+    prospects: Prospects,
+    budget: Budget,
+    search: Search,
+    rank: int,
+    document: int,
+    length: float,
+    seed: int,
 ) -> tuple[float, int]:
     """Add to `seed` greedily. Returns the set's value and size, and leaves it in `search.picks`.
 
     Each step weighs only a window of the best sentences that still fit, so time stays linear.
     """
-    stems, pairs, tokens, documents, flaws, overlaps, _ = prospects
-    ranking, usable, lengths, picks, window, taken = search
-    costs, limits = budget.costs, budget.limits[document]
+    (sentences, flaws, documents), stems, pairs, tokens, overlaps, _, _ = prospects
+    ranking, picks, window, bounds, thrift, taken = search
+    limits, cost = budget.limits[document], budget.costs[sentences[seed]]
     room, words, chars = limits[SENTENCES], limits[WORDS], limits[CHARS]
     uncapped = min(words, chars) >= UNLIMITED
     by_length = room == UNLIMITED and not uncapped
     size, overlap = tokens[seed + 1] - tokens[seed], overlaps[seed]
-    if is_over(budget, seed):
-        size = int(size * min(words / max(costs[seed, WORDS], 1), chars / costs[seed, CHARS], 1.0))
-        overlap = _IF_CUT * gain_of(stems, pairs, tokens[seed], tokens[seed] + size)
-        overlap, room = overlap * appeal(flaws[seed]), 1
+    if is_over(budget, sentences[seed]):
+        size = int(size * min(words / max(cost[WORDS], 1), chars / cost[CHARS], 1.0))
+        overlap, room = _IF_CUT * gain_of(stems, pairs, tokens[seed], tokens[seed] + size), 1
+    overlap *= appeal(flaws[seed])
 
-    pick, opener, count, waiting, rank = seed, seed, 0, 0, documents[document]
+    pick, opener, count, waiting = seed, seed, 0, 0
     while pick >= 0:
         picks[count], taken[pick], opener, count = pick, True, min(opener, pick), count + 1
-        room, words, chars = room - 1, words - costs[pick, WORDS], chars - costs[pick, CHARS]
+        cost = budget.costs[sentences[pick]]
+        room, words, chars = room - 1, words - cost[WORDS], chars - cost[CHARS]
         take(stems, tokens, pick)
         take(pairs, tokens, pick)
         pick, best, best_gain, kept, seen = -1, -1.0, 0.0, 0, 0
-        while room and (seen < waiting or (kept < _WINDOW and rank < documents[document + 1])):
-            s = window[seen] if seen < waiting else ranking[rank]
-            rank, seen = rank + (seen >= waiting), seen + 1
-            if taken[s] or not usable[s] or costs[s, WORDS] > words or costs[s, CHARS] > chars:
+        while room and (seen < waiting or (kept < _WINDOW and rank)):
+            if seen >= waiting:
+                rank -= 1
+                bounds[ranking[rank]] = overlaps[ranking[rank]]
+            s, seen = window[seen] if seen < waiting else ranking[rank], seen + 1
+            cost = budget.costs[sentences[s]]
+            if taken[s] or cost[WORDS] > words or cost[CHARS] > chars:
                 continue
             if s < opener and flaws[s] & LEANS:
                 continue
             window[kept], kept = s, kept + 1
-            gain = gain_of(stems, pairs, tokens[s], tokens[s + 1])
             follows = s > documents[document] and taken[s - 1]
-            gain *= 1.0 if follows else appeal(flaws[s])
-            value = (overlap + gain) / (size + tokens[s + 1] - tokens[s] + lengths[document])
-            if by_length:
-                if (
-                    size >= _FULL_ENOUGH * lengths[document]
-                    and value * (size + lengths[document]) < overlap
-                ):
-                    continue
-                value = gain / costs[s, CHARS] ** _COST_POWER
-            if value > best:
-                pick, best, best_gain = s, value, gain
+            kept_share = (
+                1.0 if follows and sentences[s - 1] + 1 == sentences[s] else appeal(flaws[s])
+            )
+            together = size + tokens[s + 1] - tokens[s] + length
+            # Gains only fall as the set grows, so one that could not win before is not summed.
+            base, scale = (0.0, thrift[s]) if by_length else (overlap, 1 / together)
+            if (base + bounds[s] * kept_share) * scale <= best:
+                continue
+            bounds[s] = gain_of(stems, pairs, tokens[s], tokens[s + 1])
+            gain = bounds[s] * kept_share
+            lowers = (overlap + gain) * (size + length) < overlap * together
+            if by_length and size >= _FULL_ENOUGH * length and lowers:
+                continue
+            if (base + gain) * scale > best:
+                pick, best, best_gain = s, (base + gain) * scale, gain
         waiting = kept
         if pick >= 0:
             overlap, size = overlap + best_gain, size + tokens[pick + 1] - tokens[pick]
@@ -147,4 +183,4 @@ def _grow(
         put_back(stems, tokens, pick)
         put_back(pairs, tokens, pick)
     # Where nothing caps the length, a set short of its sentences loses to one that has them all.
-    return overlap / (size + lengths[document]) + uncapped * count, count
+    return overlap / (size + length) + uncapped * count, count

@@ -1,85 +1,111 @@
-"""What a document, its title and the model's vocabulary say about each stem and pair."""
+"""What a document, its title and the model's vocabulary say about each stem and sentence."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bools, Bytes, Ids, Ints, Singles, sizes_of, span
+from transforms.arrays import Bools, Bytes, Ids, Ints, Offsets, Singles, sizes_of, span
 from transforms.batch import Batch
-from transforms.compiled import kernel
-from transforms.salience.vocabulary import CUE, IDF, LIFT, RATE, UNKNOWN_IDF, Vocabulary
+from transforms.compiled import helper, kernel
+from transforms.salience.vocabulary import CUE, IDF, LIFT, RATE, UNKNOWN_IDF
 from transforms.text.characters import DIGIT, UNSPACED, UPPER, kind_at
 from transforms.text.lexicon import COMMON, STOP, Lexicon, roles_of
 from transforms.text.sentences import Sentences
-from transforms.text.terms import Terms, found_in, pair_up, vectorize
+from transforms.text.terms import Terms, found_in, vectorize
 
-# A term's traits, after the vocabulary's four.
-# COUNT    its occurrences          TITLED  1 if the title has it
-# RECURS   1 if COUNT is above 1    KNOWN   1 if the vocabulary has it
-COUNT, TITLED, RECURS, KNOWN = range(4, 8)
-PAIR_TRAITS = 8
-# Only stems have these.
+# A stem's traits, after the vocabulary's four.
+# TITLED    1 if the title has it               KNOWN     1 if the vocabulary has it
 # WEIGHT    how much the document is about it   CAPITALS  the share of its uses with a capital
 # TOPICAL   TITLED, unless it is a stop word    SCRIPT    1 in a script without spaces
-WEIGHT, STOP_WORD, NUMBER, CAPITALS, TOPICAL, SCRIPT = range(8, 14)
-STEM_TRAITS = 16
+TITLED, KNOWN, WEIGHT, STOP_WORD, NUMBER, CAPITALS, TOPICAL, SCRIPT, COUNT = range(4, 13)
+# A sentence has the sums of the traits before COUNT over its tokens, and then the number of stems
+# that appear in it first, and their weight.
+FRESH, INTRODUCED, SUMS = range(COUNT, COUNT + 3)
 
 
 class Evidence(NamedTuple):
-    sentences: Sentences
-    stems: Terms
-    pairs: Terms
-    stem_traits: Singles  # [stem, trait]
-    pair_traits: Singles  # [pair, trait]
+    traits: Singles  # [stem, trait]
+    sums: Singles  # [sentence, sum]
+    means: Singles  # [document, sum] over its tokens
     title_sizes: Ints  # [document] the number of stems in its title
 
 
 def gather(batch: Batch) -> Evidence:
-    model, stems, pairs = batch.model, batch.stems, batch.pairs
-    one_each = np.arange(len(batch.languages) + 1)
-    titles = vectorize(Sentences(*batch.titles, one_each), stemmed=True)
-
-    def traits_of(terms: Terms, in_titles: Terms, vocabulary: Vocabulary, width: int) -> Singles:
-        traits = np.zeros((len(terms.hashes), width), np.float32)
-        rows = vocabulary.rows(terms, batch.languages)
-        _describe(terms.tokens, rows, vocabulary.values, found_in(terms, in_titles), traits)
-        return traits
-
-    stem_traits = traits_of(stems, titles, model.stems, STEM_TRAITS)
-    pair_traits = traits_of(pairs, pair_up(titles, one_each), model.pairs, PAIR_TRAITS)
-    _describe_stems(batch.sentences.text, stems, batch.languages, model.lexicon, stem_traits)
-    sizes = sizes_of(titles.documents)
-    return Evidence(batch.sentences, stems, pairs, stem_traits, pair_traits, sizes)
+    stems, languages, vocabulary = batch.stems, batch.languages, batch.model.stems
+    titles = vectorize(Sentences(*batch.titles, np.arange(len(languages) + 1)), stemmed=True)
+    evidence = Evidence(
+        np.empty((len(stems.hashes), COUNT + 1), np.float32),
+        np.empty((len(batch.sentences.starts), SUMS), np.float32),
+        np.zeros((len(languages), SUMS), np.float32),
+        sizes_of(titles.documents),
+    )
+    known = vocabulary.values, vocabulary.rows(stems, languages), found_in(stems, titles)
+    _gather(batch.sentences, stems, languages, batch.model.lexicon, *known, evidence)
+    return evidence
 
 
 @kernel
-def _describe(tokens: Ids, rows: Ids, values: Singles, titled: Bools, traits: Singles) -> None:
-    for token in range(len(tokens)):
-        traits[tokens[token], COUNT] += np.float32(1)
-    for term in range(len(rows)):
-        row = rows[term]
-        traits[term, IDF], traits[term, RATE] = values[row, IDF], values[row, RATE]
-        traits[term, LIFT], traits[term, CUE] = values[row, LIFT], values[row, CUE]
-        traits[term, TITLED], traits[term, KNOWN] = titled[term], row != len(values) - 1
-        traits[term, RECURS] = traits[term, COUNT] > 1
-
-
-@kernel
-def _describe_stems(
-    text: Bytes, stems: Terms, languages: Ints, lexicon: Lexicon, traits: Singles
+def _gather(
+    sentences: Sentences,
+    stems: Terms,
+    languages: Ints,
+    lexicon: Lexicon,
+    values: Singles,
+    rows: Ids,
+    titled: Bools,
+    evidence: Evidence,
 ) -> None:
-    for token in range(len(stems.tokens)):
-        is_capital = kind_at(text, stems.starts[token]) & UPPER != 0
-        traits[stems.tokens[token], CAPITALS] += np.float32(is_capital)
+    """A document at a time, so that its traits are summed while they are still cached."""
+    traits = evidence.traits
     for document in range(len(languages)):
         for stem in span(stems.documents, document):
-            kind, count = kind_at(text, stems.starts[stems.firsts[stem]]), traits[stem, COUNT]
-            # A stop word longer than a stem is missed, but the frequent ones are short.
-            roles = roles_of(lexicon, languages[document], stems.hashes[stem])
-            stop = np.float32(roles & (STOP | COMMON) != 0)
-            rarity = traits[stem, IDF] * (np.float32(1) - np.float32(0.9) * stop)
-            weight = (np.sqrt(count) - np.float32(0.9)) * rarity * np.float32(1 / UNKNOWN_IDF)
-            traits[stem, WEIGHT], traits[stem, STOP_WORD] = weight, stop
-            traits[stem, NUMBER], traits[stem, SCRIPT] = kind & DIGIT != 0, kind & UNSPACED != 0
-            traits[stem, TOPICAL] = traits[stem, TITLED] * (np.float32(1) - stop)
-            traits[stem, CAPITALS] /= count
+            row = rows[stem]
+            traits[stem, IDF], traits[stem, RATE] = values[row, IDF], values[row, RATE]
+            traits[stem, LIFT], traits[stem, CUE] = values[row, LIFT], values[row, CUE]
+            traits[stem, TITLED], traits[stem, KNOWN] = titled[stem], row != len(values) - 1
+            traits[stem, COUNT] = traits[stem, CAPITALS] = 0
+        first, last = sentences.documents[document], sentences.documents[document + 1]
+        for token in range(np.uint64(stems.sentences[first]), np.uint64(stems.sentences[last])):
+            is_capital = kind_at(sentences.text, stems.starts[token]) & UPPER != 0
+            traits[stems.tokens[token], CAPITALS] += np.float32(is_capital)
+            traits[stems.tokens[token], COUNT] += np.float32(1)
+        _describe(sentences.text, stems, document, lexicon, languages[document], traits)
+        _add_up(stems, sentences.documents, document, evidence)
+
+
+@helper
+def _describe(
+    text: Bytes, stems: Terms, document: int, lexicon: Lexicon, language: int, traits: Singles
+) -> None:
+    for stem in span(stems.documents, document):
+        kind, count = kind_at(text, stems.starts[stems.firsts[stem]]), traits[stem, COUNT]
+        # A stop word longer than a stem is missed, but the frequent ones are short.
+        stop = np.float32(roles_of(lexicon, language, stems.hashes[stem]) & (STOP | COMMON) != 0)
+        rarity = traits[stem, IDF] * (np.float32(1) - np.float32(0.9) * stop)
+        weight = (np.sqrt(count) - np.float32(0.9)) * rarity * np.float32(1 / UNKNOWN_IDF)
+        traits[stem, WEIGHT], traits[stem, STOP_WORD] = weight, stop
+        traits[stem, NUMBER], traits[stem, SCRIPT] = kind & DIGIT != 0, kind & UNSPACED != 0
+        traits[stem, TOPICAL] = traits[stem, TITLED] * (np.float32(1) - stop)
+        traits[stem, CAPITALS] /= count
+
+
+@helper
+def _add_up(stems: Terms, documents: Offsets, document: int, evidence: Evidence) -> None:
+    traits, stem, mean = evidence.traits, stems.documents[document], evidence.means[document]
+    for sentence in range(documents[document], documents[document + 1]):
+        # Sums with names of their own stay in registers.
+        a = b = c = d = e = f = g = h = i = j = k = m = fresh = introduced = np.float32(0)
+        for token in span(stems.sentences, sentence):
+            x = traits[stems.tokens[token]]
+            a, b, c, d, e, f = a + x[0], b + x[1], c + x[2], d + x[3], e + x[4], f + x[5]
+            g, h, i, j, k, m = g + x[6], h + x[7], i + x[8], j + x[9], k + x[10], m + x[11]
+        end = stems.sentences[sentence + 1]
+        while stem < stems.documents[document + 1] and stems.firsts[stem] < end:
+            fresh, introduced = fresh + np.float32(1), introduced + traits[stem, WEIGHT]
+            stem += 1
+        for column, total in enumerate((a, b, c, d, e, f, g, h, i, j, k, m, fresh, introduced)):
+            evidence.sums[sentence, column] = total
+            mean[column] += total
+    size = stems.sentences[documents[document + 1]] - stems.sentences[documents[document]]
+    for column in range(SUMS):
+        mean[column] /= max(size, 1)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bytes, Hashes, Ints, Singles, as_strings, group_sums
-from transforms.batch import Batch
-from transforms.compiled import helper, kernel
+from transforms.arrays import Bytes, Hashes, as_strings, span
+from transforms.compiled import helper
 from transforms.salience.evidence import NUMBER, TITLED, Evidence
 from transforms.text.characters import (
     CLOSER,
@@ -61,19 +60,8 @@ class Phrases(NamedTuple):
     places: Bytes  # [row] where the phrase counts; 0 for a mere beginning
 
 
-def find_flaws(batch: Batch, evidence: Evidence, sums: Singles) -> Bytes:
-    flaws = np.empty(len(sums), np.uint8)
-    _find(evidence, sums, batch.languages, batch.model.lexicon, _phrases(), flaws)
-    # Where most sentences are fragments, as in a transcript or a list, that is the style.
-    usable = flaws & (NOISE | REPEAT) == 0
-    whole = group_sums(usable & (flaws & FRAGMENT == 0), batch.documents)
-    is_style = 4 * whole < group_sums(usable, batch.documents)
-    flaws[batch.per_sentence(is_style)] &= ~np.uint8(FRAGMENT)
-    return flaws
-
-
 @functools.cache
-def _phrases() -> Phrases:
+def phrases() -> Phrases:
     lists = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
     places: dict[int, int] = {}
     for name, place in _LISTS.items():
@@ -90,45 +78,43 @@ def _phrases() -> Phrases:
     return Phrases(table, np.array(list(places.values()), np.uint8))
 
 
-@kernel
-def _find(
+@helper
+def flaws_of(
+    sentences: Sentences,
+    stems: Terms,
     evidence: Evidence,
-    sums: Singles,
-    languages: Ints,
+    document: int,
+    s: int,
     lexicon: Lexicon,
+    language: int,
     phrases: Phrases,
-    flaws: Bytes,
-) -> None:
-    text, starts, ends, documents = evidence.sentences
-    stems, pairs = evidence.stems, evidence.pairs
-    for document in range(len(languages)):
-        title = evidence.title_sizes[document]
-        for s in range(documents[document], documents[document + 1]):
-            first, last = stems.sentences[s], stems.sentences[s + 1]
-            size = last - first
-            if size == 0:
-                flaws[s] = NOISE
-                continue
-            is_title = sums[s, TITLED] >= 0.8 * max(size, title)
-            by_phrase = _phrase_flaws(text, stems, pairs, first, last, phrases)
-            repeat = True
-            for token in range(first, last):
-                if pairs.firsts[pairs.tokens[token]] >= first:
-                    repeat = False
-                    break
-            mostly_figures = 2 * sums[s, NUMBER] > size
-            leans = _leans(text, stems.starts[first], lexicon, languages[document])
-            residue, quotes = _count_signs(text, starts[s], ends[s])
-            mark = text[ends[s] - 1]
-            odd_end = mark == _QUESTION or (mark == _DOT and text[ends[s] - 2] == SPACE)
-            flaws[s] = (
-                NOISE * (is_title or by_phrase == NOISE or residue >= 2)
-                + REPEAT * repeat
-                + FRAGMENT * (size < _FEWEST_WORDS or mostly_figures)
-                + LEANS * ((leans or by_phrase == LEANS) and s > documents[document])
-                + TORN * (quotes % 2 == 1 or odd_end)
-            )
-            flaws[s] |= FRAGMENT * _is_unfinished(text, starts[s], ends[s])
+) -> int:
+    """The flaws that sentence `s` has by itself, which are all but REPEAT."""
+    text, start, end = sentences.text, sentences.starts[s], sentences.ends[s]
+    first, last = stems.sentences[s], stems.sentences[s + 1]
+    size = last - first
+    if size == 0:
+        return NOISE
+    is_title = evidence.sums[s, TITLED] >= 0.8 * max(size, evidence.title_sizes[document])
+    by_phrase = _phrase_flaws(text, stems, first, last, phrases)
+    mostly_figures = 2 * evidence.sums[s, NUMBER] > size
+    leans = _leans(text, stems.starts[first], lexicon, language) | (by_phrase == LEANS)
+    residue, quotes = _count_signs(text, start, end)
+    odd_end = (text[end - 1] == _QUESTION) | ((text[end - 1] == _DOT) & (text[end - 2] == SPACE))
+    return (
+        NOISE * (is_title | (by_phrase == NOISE) | (residue >= 2))
+        + FRAGMENT * ((size < _FEWEST_WORDS) | mostly_figures | _is_unfinished(text, start, end))
+        + LEANS * (leans & (s > sentences.documents[document]))
+        + TORN * ((quotes % 2 == 1) | odd_end)
+    )
+
+
+@helper
+def is_repeat(pairs: Terms, sentence: int) -> bool:
+    for token in span(pairs.sentences, sentence):
+        if pairs.firsts[pairs.tokens[token]] >= pairs.sentences[sentence]:
+            return False
+    return True
 
 
 @helper
@@ -140,18 +126,21 @@ def _leans(text: Bytes, start: int, lexicon: Lexicon, language: int) -> bool:
 
 
 @helper
-def _phrase_flaws(
-    text: Bytes, stems: Terms, pairs: Terms, first: int, last: int, phrases: Phrases
-) -> int:
+def _phrase_flaws(text: Bytes, stems: Terms, first: int, last: int, phrases: Phrases) -> int:
     """NOISE or LEANS, if the tokens from `first` to `last` hold such a phrase, and otherwise 0."""
-    flaw = 0
-    for start in range(first, last):
+    flaw, hashes, tokens = 0, stems.hashes, stems.tokens
+    for start in range(first, max(last - 1, first + 1)):
+        at = np.uint64(start)
         # Past the start, a phrase has two words or more, and few pairs begin one.
-        if start > first and find(phrases.table, pairs.hashes[pairs.tokens[np.uint64(start)]]) < 0:
+        if (
+            start > first
+            and find(phrases.table, combine(hashes[tokens[at]], hashes[tokens[at + np.uint64(1)]]))
+            < 0
+        ):
             continue
         hashed = EMPTY_HASH
-        for token in range(np.uint64(start), np.uint64(last)):
-            hashed = combine(hashed, stems.hashes[stems.tokens[token]])
+        for token in range(at, np.uint64(last)):
+            hashed = combine(hashed, hashes[tokens[token]])
             row = find(phrases.table, hashed)
             if row < 0:
                 break

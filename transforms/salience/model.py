@@ -20,7 +20,7 @@ from transforms.text.lexicon import Abbreviations, Lexicon, load_lexicon
 
 FORMAT_VERSION = 1
 # The networks, and how many features each takes.
-FEATURES = {"sentence_network": 32, "stem_network": 24, "pair_network": 8}
+FEATURES = {"sentence_network": 32, "stem_network": 32, "pair_network": 8}
 _VOCABULARIES = ("stems", "pairs")
 _MAX_BYTES = 200 << 20
 

@@ -12,8 +12,8 @@ from transforms.compiled import helper, kernel
 
 # Inputs are taken this many at a time, so every layer's number of them is a multiple of it.
 GROUP = 8
-# Items go through in whole blocks, which fit the processor's first cache.
-_BLOCK = 128
+# Items go through in blocks that fit the processor's first cache, in whole steps of its vectors.
+_BLOCK, _STEP = 128, 32
 
 
 class Network(NamedTuple):
@@ -31,39 +31,37 @@ def squash(value: float | np.float32, half: float) -> np.float32:
 
 
 def room_for(network: Network, items: int) -> Singles:
-    """Zeros as [feature, item], with a block of spare columns."""
-    return np.zeros((network.first.shape[1] - 1, items + _BLOCK), np.float32)
+    """Zeros as [feature, item], with spare columns."""
+    return np.zeros((network.first.shape[1] - 1, items + _STEP), np.float32)
 
 
 def predict(network: Network, features: Singles) -> Singles:
     """The output for each item of `room_for`."""
-    outputs = np.empty(features.shape[1] - _BLOCK, np.float32)
-    first, second, last = (np.empty((len(layer), _BLOCK), np.float32) for layer in network)
-    _predict(network, features, (first, second, last), outputs)
+    outputs = np.empty(features.shape[1] - _STEP, np.float32)
+    work = np.empty((3, max(len(network.first), len(network.second)), _BLOCK), np.float32)
+    _predict(network, features, work, outputs)
     return outputs
 
 
 @kernel
-def _predict(
-    network: Network, features: Singles, work: tuple[Singles, Singles, Singles], outputs: Singles
-) -> None:
+def _predict(network: Network, features: Singles, work: Singles, outputs: Singles) -> None:
     for start in range(0, len(outputs), _BLOCK):
-        inputs, column = features, start
+        inputs, column, count = features, start, min(_BLOCK, len(outputs) - start)
         for depth in range(3):
             floor = np.float32(0 if depth < 2 else -np.inf)
-            _layer(network[depth], inputs, column, floor, work[depth])
+            _layer(network[depth], inputs, column, -(-count // _STEP) * _STEP, floor, work[depth])
             inputs, column = work[depth], 0
-        for item in range(min(_BLOCK, len(outputs) - start)):
+        for item in range(count):
             outputs[start + item] = inputs[0, item]
 
 
 @helper
 def _layer(
-    weights: Singles, inputs: Singles, column: int, floor: np.float32, outputs: Singles
+    weights: Singles, inputs: Singles, column: int, count: int, floor: np.float32, outputs: Singles
 ) -> None:
     width = weights.shape[1] - 1
     for unit in range(len(weights)):
-        sums, bias = outputs[unit], weights[unit, width]
+        sums, bias = outputs[unit, :count], weights[unit, width]
         for item in range(len(sums)):
             sums[item] = bias
         for i in range(0, width, GROUP):
@@ -77,7 +75,7 @@ def _layer(
                 sums[item] = total if total > least else least
 
 
-@kernel
+@helper
 def to_chances(odds: Singles) -> None:
     """The logistic function, in place. Its exponential is (1 + x/256)^256, which vectorises."""
     one = np.float32(1)

@@ -1,53 +1,47 @@
 """Running the three networks in turn. Fitting takes its features from here too."""
 
-from functools import cached_property
-
-import numpy as np
-
 from transforms.arrays import Singles
 from transforms.batch import Batch
-from transforms.salience.evidence import gather
+from transforms.budget import Budget
+from transforms.salience.evidence import Evidence
 from transforms.salience.network import predict, room_for
-from transforms.salience.sentence_features import SUMS, add_up, describe_sentences
+from transforms.salience.sentence_features import describe_sentences
+from transforms.salience.shortlist import make_shortlist
 from transforms.salience.term_features import describe_pairs, describe_stems
+from transforms.salience.wording import wording_of
+
+
+def sentence_features(batch: Batch, evidence: Evidence) -> Singles:
+    """As all features, [feature, item] with spare columns at the end."""
+    features = room_for(batch.model.sentence_network, len(evidence.sums))
+    describe_sentences(batch.sentences, batch.stems.sentences, evidence, features)
+    return features
 
 
 class Prediction:
-    """Each stage is computed when it is first asked for, and feeds the next.
+    """Rates every sentence and lists the best. Their stems and pairs are rated on demand."""
 
-    Features are [feature, item], with spare columns at the end.
-    """
-
-    def __init__(self, batch: Batch) -> None:
-        self.model, self.evidence = batch.model, gather(batch)
-        self.sums = np.zeros((len(batch.sentences.starts), SUMS), np.float32)
-        self.means = np.zeros((len(batch.languages), SUMS), np.float32)
-        add_up(self.evidence, self.sums, self.means)
-
-    def sentence_features(self) -> Singles:
-        features = room_for(self.model.sentence_network, len(self.sums))
-        describe_sentences(self.evidence, self.sums, self.means, features)
-        return features
-
-    @cached_property
-    def sentence_ratings(self) -> Singles:
-        return predict(self.model.sentence_network, self.sentence_features())
+    def __init__(self, batch: Batch, evidence: Evidence, budget: Budget) -> None:
+        self.batch, self.evidence, model = batch, evidence, batch.model
+        ratings = predict(model.sentence_network, sentence_features(batch, evidence)).astype(float)
+        self.listed = make_shortlist(batch, evidence, ratings, budget)
+        self.best = wording_of(batch, self.listed, ratings)
 
     def stem_features(self) -> Singles:
-        features = room_for(self.model.stem_network, len(self.evidence.stem_traits))
-        describe_stems(self.evidence, self.means, self.sentence_ratings, features)
+        batch = self.batch
+        features = room_for(batch.model.stem_network, len(self.best.origins))
+        describe_stems(self.best, batch.stems, batch.documents, self.evidence, features)
         return features
 
-    @cached_property
     def stem_odds(self) -> Singles:
         """The log of the odds that a summary holds each stem."""
-        return predict(self.model.stem_network, self.stem_features())
+        return predict(self.batch.model.stem_network, self.stem_features())
 
-    def pair_features(self) -> Singles:
-        features = room_for(self.model.pair_network, len(self.evidence.pair_traits))
-        describe_pairs(self.evidence, self.sentence_ratings, self.stem_odds, features)
+    def pair_features(self, stem_odds: Singles) -> Singles:
+        model = self.batch.model
+        features = room_for(model.pair_network, len(self.best.pair_traits))
+        describe_pairs(self.best, self.evidence.traits, stem_odds, features)
         return features
 
-    @cached_property
-    def pair_odds(self) -> Singles:
-        return predict(self.model.pair_network, self.pair_features())
+    def pair_odds(self, stem_odds: Singles) -> Singles:
+        return predict(self.batch.model.pair_network, self.pair_features(stem_odds))

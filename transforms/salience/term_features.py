@@ -1,9 +1,9 @@
-"""The inputs of the second and third networks, which rate each stem and each pair."""
+"""The inputs of the second and third networks, which rate the shortlist's stems and pairs."""
 
 import numpy as np
 
-from transforms.arrays import Singles, span
-from transforms.compiled import kernel
+from transforms.arrays import Offsets, Singles, span
+from transforms.compiled import helper, kernel
 from transforms.salience.evidence import (
     CAPITALS,
     COUNT,
@@ -17,70 +17,86 @@ from transforms.salience.evidence import (
 )
 from transforms.salience.network import squash
 from transforms.salience.vocabulary import CUE, IDF, LIFT, RATE
+from transforms.salience.wording import PAIR_COUNT, Wording
+from transforms.text.terms import Terms
 
-_OF_THE_STEM = (IDF, RATE, LIFT, CUE, STOP_WORD, NUMBER, CAPITALS, TITLED)
+_OF_THE_STEM = (IDF, RATE, LIFT, CUE, STOP_WORD, NUMBER, CAPITALS, TITLED, COUNT, WEIGHT)
 # Counts and offsets, as the feature that holds each, the one that gets it squashed, and its half.
 _SQUASHED = (
-    (2, 2, 1),
-    (3, 3, 3),
-    (12, 14, 12),
-    (12, 12, 2),
-    (13, 13, 1),
-    (15, 16, 300),
-    (15, 15, 30),
+    *((2, 2, 1.0), (3, 3, 3.0), (12, 14, 12.0), (12, 12, 2.0), (13, 13, 1.0)),
+    *((15, 16, 300.0), (15, 15, 30.0), (26, 26, 10.0), (29, 29, 0.5), (30, 30, 0.5)),
 )
 
 
 @kernel
-def describe_stems(evidence: Evidence, means: Singles, ratings: Singles, f: Singles) -> None:
-    """Fill f[feature, stem], which starts at zero, given ratings[sentence]."""
-    stems, pairs, traits = evidence.stems, evidence.pairs, evidence.stem_traits
-    documents, one = evidence.sentences.documents, np.float32(1)
-    for document in range(len(means)):
-        opening, closing, mean = documents[document], documents[document + 1], means[document]
-        origin, top = stems.sentences[opening], np.float32(-9)
-        for sentence in range(opening, closing):
-            top = max(top, ratings[sentence])
-        # Its sentences. Backwards, so that what is overwritten ends as the first one's.
-        for sentence in range(closing - 1, opening - 1, -1):
-            rating = ratings[sentence]
-            nearness = one / (one + top - rating) ** 2
-            for token in span(stems.sentences, sentence):
-                stem, pair = stems.tokens[token], pairs.tokens[token]
-                f[0, stem], f[1, stem] = rating, max(f[1, stem], nearness)
-                f[2, stem] += nearness
-                f[3, stem] = max(f[3, stem], evidence.pair_traits[pair, COUNT])
+def describe_stems(
+    best: Wording, whole: Terms, documents: Offsets, evidence: Evidence, f: Singles
+) -> None:
+    """Fill f[feature, stem], which starts at zero. `whole` has the stems of whole `documents`."""
+    stems, origins = best.stems, best.origins
+    for document in range(len(documents) - 1):
+        opening, closing, top = (
+            best.documents[document],
+            best.documents[document + 1],
+            np.float32(-9),
+        )
+        for entry in range(opening, closing):
+            top = max(top, best.ratings[entry])
+        # Backwards, so that what is overwritten ends as the first sentence's.
+        for entry in range(closing - 1, opening - 1, -1):
+            _describe_uses(best, evidence.traits, entry, entry - opening, top, f)
         # The stem itself. One loop to a feature lets the compiler use vectors.
         for index, trait in enumerate(_OF_THE_STEM):
             for stem in span(stems.documents, document):
-                f[4 + index, stem] = traits[stem, trait]
+                f[4 + index, stem] = evidence.traits[origins[stem], trait]
+        start, end = whole.sentences[documents[document]], whole.sentences[documents[document + 1]]
         for stem in span(stems.documents, document):
-            f[12, stem], f[13, stem] = traits[stem, COUNT], traits[stem, WEIGHT]
-            f[15, stem] = np.float32(stems.firsts[stem] - origin)
+            f[15, stem] = np.float32(whole.firsts[origins[stem]] - start)
         # The kind of document
-        size, title = stems.sentences[closing] - origin, evidence.title_sizes[document]
-        kind = squash(size, 800), squash(title, 3), top
+        mean = evidence.means[document]
+        kind = squash(end - start, 800), squash(evidence.title_sizes[document], 3), top
         for index, value in enumerate((*kind, mean[KNOWN], mean[SCRIPT], mean[RATE], mean[NUMBER])):
             for stem in span(stems.documents, document):
                 f[17 + index, stem] = value
     for source, target, half in _SQUASHED:
-        for stem in range(len(traits)):
+        for stem in range(len(origins)):
             f[target, stem] = squash(f[source, stem], half)
 
 
+@helper
+def _describe_uses(
+    best: Wording, traits: Singles, entry: int, place: int, top: np.float32, f: Singles
+) -> None:
+    """What one sentence shows of its stems: its rating, their places and their neighbours."""
+    stems, rating, one = best.stems, best.ratings[entry], np.float32(1)
+    nearness = one / (one + top - rating) ** 2
+    start, end = stems.sentences[entry], stems.sentences[entry + 1]
+    rate_before = weight_before = np.float32(0)
+    for token in range(start, end):
+        at, after = np.uint64(token), np.uint64(min(token + 1, end - 1))
+        stem, pair = stems.tokens[at], best.pair_traits[best.pairs.tokens[at]]
+        f[0, stem], f[1, stem] = rating, max(f[1, stem], nearness)
+        f[2, stem], f[3, stem] = f[2, stem] + nearness, max(f[3, stem], pair[PAIR_COUNT])
+        f[24, stem], f[25, stem] = max(f[24, stem], pair[RATE]), max(f[25, stem], rate_before)
+        f[26, stem], f[27, stem] = token - start, squash(end - start, 20)
+        f[28, stem], f[29, stem] = squash(place, 2), weight_before
+        f[30, stem], f[31, stem] = traits[best.origins[stems.tokens[after]], WEIGHT], pair[LIFT]
+        rate_before, weight_before = pair[RATE], traits[best.origins[stem], WEIGHT]
+
+
 @kernel
-def describe_pairs(evidence: Evidence, ratings: Singles, stem_odds: Singles, f: Singles) -> None:
-    """Fill f[feature, pair], given ratings[sentence] and the log of each stem's odds."""
-    stems, pairs, traits = evidence.stems, evidence.pairs, evidence.pair_traits
+def describe_pairs(best: Wording, traits: Singles, stem_odds: Singles, f: Singles) -> None:
+    """Fill f[feature, pair], given the stems' traits and the logs of their odds."""
+    _, ratings, stems, origins, pairs, pair_traits = best
     pair = np.uint64(0)
-    for sentence in range(len(ratings)):
-        last_token = stems.sentences[sentence + 1] - 1
-        while pair < len(traits) and pairs.firsts[pair] <= last_token:
-            token, count = pairs.firsts[pair], traits[pair, COUNT]
+    for entry in range(len(ratings)):
+        last_token = stems.sentences[entry + 1] - 1
+        while pair < len(pair_traits) and pairs.firsts[pair] <= last_token:
+            token, own = pairs.firsts[pair], pair_traits[pair]
             left, right = stems.tokens[token], stems.tokens[np.uint64(min(token + 1, last_token))]
-            counts = evidence.stem_traits[left, COUNT] * evidence.stem_traits[right, COUNT]
+            one, other, count = traits[origins[left]], traits[origins[right]], own[PAIR_COUNT]
             f[0, pair], f[1, pair] = stem_odds[left], stem_odds[right]
-            f[2, pair], f[3, pair] = squash(count, 3), count / np.sqrt(counts)
-            f[4, pair], f[5, pair] = traits[pair, TITLED], ratings[sentence]
-            f[6, pair], f[7, pair] = traits[pair, RATE], traits[pair, LIFT]
+            f[2, pair], f[3, pair] = squash(count, 3), count / np.sqrt(one[COUNT] * other[COUNT])
+            f[4, pair], f[5, pair] = one[TITLED] * other[TITLED], ratings[entry]
+            f[6, pair], f[7, pair] = own[RATE], own[LIFT]
             pair += np.uint64(1)

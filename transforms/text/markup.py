@@ -24,12 +24,13 @@ _ATTRIBUTE = r"""\s[\w:.-]+\s*=\s*["'\w/#]"""
 _FLAGS = r"(?:\s+(?:async|defer|hidden|open|controls|scoped|itemscope|amp))*"
 
 # Evidence that prose cannot give by accident, as it can with `a<b and c>d` or `List<T>`.
-_EVIDENCE = re.compile(
-    rf"</[a-z][\w:-]*\s*>|<(?:{_BLOCKS}|br|html|body)\s*/?>|<!--|<!doctype\s"
-    rf"|<(?:{_BLOCKS}|{_INLINE}|{_UNSHOWN})\s+(?:[\w:-]+=[^<>]*>|[\w:-]+=[\"'])"
-    r"|&(?:[a-z][a-z0-9]{1,30}|#\d{1,7}|#x[0-9a-f]{1,6});".encode(),
+# Each pattern opens with one fixed byte, which makes searching some ten times as fast.
+_TAG = re.compile(
+    rf"<(?:/[a-z][\w:-]*\s*>|(?:{_BLOCKS}|br|html|body)\s*/?>|!--|!doctype\s"
+    rf"|(?:{_BLOCKS}|{_INLINE}|{_UNSHOWN})\s+(?:[\w:-]+=[^<>]*>|[\w:-]+=[\"']))".encode(),
     re.IGNORECASE,
 )
+_ENTITY = re.compile(rb"&(?:[a-z][a-z0-9]{1,30}|#\d{1,7}|#x[0-9a-f]{1,6});", re.IGNORECASE)
 # A "<" that starts no tag. The parser would swallow the words after it.
 _LESS_THAN = re.compile(
     rf"<(?=[a-z?])(?!(?:{_BLOCKS}|{_INLINE}|{_UNSHOWN}|[a-z]+[:-][\w-]+){_FLAGS}\s*/?>"
@@ -49,13 +50,14 @@ def strip_markup(documents: Strings) -> tuple[Strings, dict[int, str]]:
     """The documents as plain text, and the <title> of those that have one, by position."""
     data, offsets = buffers_of(documents)
     suspects = np.zeros(len(documents), np.bool_)
-    _find_suspects(data, offsets, suspects)
+    if not _find_suspects(data, offsets, suspects):
+        return documents, {}
     plain: list[str] = []
     titles = {}
     order = np.arange(len(documents))
     for position in np.flatnonzero(suspects).tolist():
         source = data[offsets[position] : offsets[position + 1]].tobytes()
-        if _EVIDENCE.search(source):
+        if _TAG.search(source) or _ENTITY.search(source):
             text, title = _parse(source)
             order[position] = len(documents) + len(plain)
             plain.append(text)
@@ -85,8 +87,9 @@ def _parse(source: bytes) -> tuple[str, str]:
 
 
 @kernel
-def _find_suspects(data: Bytes, offsets: Offsets, suspects: Bools) -> None:
+def _find_suspects(data: Bytes, offsets: Offsets, suspects: Bools) -> bool:
     """Mark the documents with a "<" before a name, or a ";" soon after an "&"."""
+    found = False
     for document in range(len(suspects)):
         text = data[offsets[document] : offsets[document + 1]]
         signs = 0
@@ -97,6 +100,7 @@ def _find_suspects(data: Bytes, offsets: Offsets, suspects: Bools) -> None:
             for i in range(len(text)):
                 opens_tag = text[i] == _OPENS_TAG and i + 1 < len(text) and text[i + 1] > _SPACE
                 if opens_tag or (in_entity and text[i] == _SEMICOLON):
-                    suspects[document] = True
+                    found = suspects[document] = True
                     break
                 in_entity = (text[i] == _AMPERSAND) | (in_entity & (text[i] > _SPACE))
+    return found

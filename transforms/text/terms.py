@@ -62,6 +62,26 @@ def pair_up(terms: Terms, documents: Offsets) -> Terms:
     return _number_terms(hashes, terms.starts, terms.sentences, documents)
 
 
+def excerpt(terms: Terms, sentences: Ints, documents: Offsets) -> tuple[Terms, Ids]:
+    """The terms of some sentences, which `documents` groups, and each one's number in `terms`."""
+    room, most = len(terms.tokens), len(terms.hashes) + 1
+    tokens, starts, offsets = (
+        np.empty(room, np.uint32),
+        np.empty(room, np.int64),
+        np.zeros(len(sentences) + 1, np.int64),
+    )
+    hashes, firsts, origins = (
+        np.empty(most, np.uint64),
+        np.empty(most, np.uint32),
+        np.empty(most, np.uint32),
+    )
+    part = Terms(tokens, starts, offsets, hashes, firsts, np.zeros(len(documents), np.int64))
+    size, count = _excerpt(terms, sentences, documents, np.zeros(most, np.uint32), part, origins)
+    return Terms(
+        tokens[:size], starts[:size], offsets, hashes[:count], firsts[:count], part.documents
+    ), origins[:count]
+
+
 def found_in(terms: Terms, others: Terms) -> Bools:
     """Which of each document's terms are among the same document's `others`."""
     found = np.zeros(len(terms.hashes), np.bool_)
@@ -108,6 +128,27 @@ def _number(
             slots[slot], numbers[item] = found + np.uint64(1), found
             count += int(held <= earlier)
         offsets[group + 1] = count
+
+
+@kernel
+def _excerpt(
+    terms: Terms, sentences: Ints, documents: Offsets, numbers: Ids, part: Terms, origins: Ids
+) -> tuple[int, int]:
+    """`numbers` is each term's new number plus one. Returns the counts of tokens and terms."""
+    size = count = np.uint64(0)
+    for document in range(len(documents) - 1):
+        for entry in range(documents[document], documents[document + 1]):
+            for token in span(terms.sentences, sentences[entry]):
+                term = terms.tokens[token]
+                origins[count], part.firsts[count] = term, size
+                part.hashes[count], is_new = terms.hashes[term], np.uint64(numbers[term] == 0)
+                count += is_new
+                numbers[term] += is_new * count
+                part.tokens[size], part.starts[size] = numbers[term] - 1, terms.starts[token]
+                size += _ONE
+            part.sentences[entry + 1] = size
+        part.documents[document + 1] = count
+    return int(size), int(count)
 
 
 @kernel
