@@ -5,7 +5,6 @@ import logging
 import os
 import re
 import sys
-from contextlib import AbstractContextManager
 
 from transforms.errors import GistmillError
 
@@ -36,12 +35,6 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     print(printable(redact(message)), file=sys.stderr, flush=True)
-
-
-def announcing_compilation() -> AbstractContextManager[None]:
-    from transforms.compiled import on_first_compilation
-
-    return on_first_compilation(lambda: say("Compiling code that is used for the first time."))
 
 
 def describe(error: BaseException) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import codegen, compiler, event
+from numba.core import event
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,15 +23,16 @@ _SETTINGS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"contract"},
     "no_cfunc_wrapper": True,
+    "_nrt": False,  # Python makes every array, so none has to be ref-counted.
 }
-_SHORT_BYTECODE = 400
+_SHORT_BYTECODE = 480
 _OWN_IMPORT = re.compile(rb"^from ((?:transforms|pipeline)[\w.]*) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: on first use, cached, and releasing the GIL.
 
-    Keep to one set of argument types. Each further set is compiled afresh.
+    It may not make or return arrays. Each further set of argument types is compiled afresh.
     """
     folder = _cache_folder()
     compile_ = numba.njit(nogil=True, cache=folder is not None, **_SETTINGS)
@@ -47,36 +48,10 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Let kernels call a function. It may not make or return arrays, so none is ref-counted."""
+    """Let kernels call a function."""
     # A call passes each array as seven values, but inlining a long function slows compiling.
     inline = len(function.__code__.co_code) < _SHORT_BYTECODE
-    settings = {"_nrt": False, "forceinline": inline, "pipeline_class": _ForLinking, **_SETTINGS}
-    return cast(Function, register_jitable(**settings)(function))
-
-
-class _ForLinking(compiler.Compiler):
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _LinkedCode(self.state.targetctx.codegen(), function.__name__)
-        return super().compile_extra(function)
-
-
-class _LinkedCode(codegen.JITCodeLibrary):
-    """Each kernel optimizes and assembles its own copy of a helper, so once more would be waste.
-
-    These two methods are not Numba's public interface. If they go, compiling only takes longer.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_specific(self) -> None:
-        defined = [each for each in self._final_module.functions if not each.is_declaration]
-        linkages = [each.linkage for each in defined]
-        for each in defined:
-            each.linkage = "available_externally"  # LLVM makes no machine code for these.
-        super()._finalize_specific()
-        for each, linkage in zip(defined, linkages, strict=True):
-            each.linkage = linkage
+    return cast(Function, register_jitable(forceinline=inline, **_SETTINGS)(function))
 
 
 @contextlib.contextmanager

@@ -55,7 +55,7 @@ def select(
     With `fill`, a sentence that does not fit is passed over. Without, it ends the summary.
     """
     count = len(scores)
-    chosen, ends, heap = (np.empty(count + 1, np.int64) for _ in range(3))
+    chosen, ends, heap = [np.empty(count + 1, np.int64) for _ in range(3)]
     documents = np.zeros(len(batch.documents), np.int64)
     scratch = heap, np.empty(slots_for(count), np.uint64), np.zeros(count, np.bool_)
     size = _select(

@@ -6,7 +6,7 @@ import click
 
 from pipeline.cli.flags import flags
 from pipeline.job.options import JobOptions, NotSubmitted
-from pipeline.messages import announcing_compilation, printable, redact, say
+from pipeline.messages import printable, redact, say
 from pipeline.reading.options import ReadOptions
 from transforms.options import SummaryOptions
 
@@ -30,9 +30,10 @@ def run(inputs: tuple[str, ...], out: str, options: dict[str, Any]) -> None:
     INPUT is a file, a folder, a glob or an fsspec URL. Pass the whole corpus each time: files
     that have not changed since the last run are not read again.
     """
+    from pipeline.compiling import sharing_compilation
     from pipeline.job.driver import Job
 
-    with announcing_compilation():
+    with sharing_compilation(SummaryOptions.among(options).method):
         job = Job(inputs, out, options)
         if job.options.dry_run:
             print(printable(redact(job.preview())))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli.flags import flags
-from pipeline.messages import announcing_compilation, printable
+from pipeline.messages import printable
 from pipeline.reading.options import ReadOptions
 from transforms.errors import GistmillError, UsageError
 from transforms.options import SummaryOptions
@@ -27,6 +27,7 @@ _NOT_ONE_TEXT = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".gz", ".bz2",
 @flags(SummaryOptions, ReadOptions, omit=set(ReadOptions.names()) - {"encoding"})
 def summarize(file: str, title: str | None, explain: bool, options: dict[str, Any]) -> None:
     """Print the summary of FILE, or of standard input. With --details, print JSON."""
+    from pipeline.compiling import sharing_compilation
     from transforms import Summarizer
 
     if Path(file).suffix.lower() in _NOT_ONE_TEXT:
@@ -36,7 +37,7 @@ def summarize(file: str, title: str | None, explain: bool, options: dict[str, An
         )
     encoding = ReadOptions.among(options).encoding
     options.pop("encoding", None)
-    with announcing_compilation():
+    with sharing_compilation(SummaryOptions.among(options).method):
         summarizer = Summarizer(**options)
         text = _read(file, encoding)
         if explain:

@@ -29,13 +29,14 @@ def marks_of(summaries: pa.Table) -> bytes:
 
 
 def hashes_of(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    return _hashes(*buffers_of(as_strings(texts)))
+    hashes = np.empty(len(texts), np.uint64)
+    _hash(*buffers_of(as_strings(texts)), hashes)
+    return hashes
 
 
 @kernel
-def _hashes(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def _hash(data: np.ndarray, offsets: np.ndarray, hashes: np.ndarray) -> None:
     """FNV-1a with SplitMix64's last step, its lowest bit cleared. `offsets` is [ids + 1]."""
-    hashes = np.empty(len(offsets) - 1, np.uint64)
     for row in range(len(hashes)):
         value = np.uint64(0xCBF29CE484222325)
         for place in range(offsets[row], offsets[row + 1]):
@@ -43,7 +44,6 @@ def _hashes(data: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         hashes[row] = (value ^ (value >> np.uint64(31))) & np.uint64(0xFFFFFFFFFFFFFFFE)
-    return hashes
 
 
 def count_duplicates(folder: Folder, files: Sequence[str], rows: int) -> int:

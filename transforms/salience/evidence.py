@@ -32,16 +32,25 @@ class Evidence(NamedTuple):
 
 def gather(batch: Batch) -> Evidence:
     stems, languages, vocabulary = batch.stems, batch.languages, batch.model.stems
-    titles = vectorize(Sentences(*batch.titles, np.arange(len(languages) + 1)), stemmed=True)
+    titled, title_sizes = _match_titles(batch)
     evidence = Evidence(
         np.empty((len(stems.hashes), COUNT + 1), np.float32),
         np.empty((len(batch.sentences.starts), SUMS), np.float32),
         np.zeros((len(languages), SUMS), np.float32),
-        sizes_of(titles.documents),
+        title_sizes,
     )
-    known = vocabulary.values, vocabulary.rows(stems, languages), found_in(stems, titles)
+    known = vocabulary.values, vocabulary.rows(stems, languages), titled
     _gather(batch.sentences, stems, languages, batch.model.lexicon, *known, evidence)
     return evidence
+
+
+def _match_titles(batch: Batch) -> tuple[Bools, Ints]:
+    """Which stems their document's title has, and how many stems each title has."""
+    stems, (text, starts, ends) = batch.stems, batch.titles
+    if not np.count_nonzero(sizes := ends - starts):
+        return np.zeros(len(stems.hashes), np.bool_), sizes
+    titles = vectorize(Sentences(text, starts, ends, np.arange(len(starts) + 1)), stemmed=True)
+    return found_in(stems, titles), sizes_of(titles.documents)
 
 
 @kernel

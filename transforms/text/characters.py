@@ -74,16 +74,16 @@ def encodings(kinds: int) -> list[bytes]:
 @helper
 def decode(text: Bytes, at: int) -> tuple[int, int]:
     """The code point at `at`, and where the next one starts."""
-    first = int(text[at])
+    first = int(text[np.uint64(at)])
     if first < 0x80:
         return first, at + 1
-    code = (first << 6) | (text[at + 1] & 0x3F)
+    code = (first << 6) | (text[np.uint64(at + 1)] & 0x3F)
     if first < 0xE0:
         return code & 0x7FF, at + 2
-    code = (code << 6) | (text[at + 2] & 0x3F)
+    code = (code << 6) | (text[np.uint64(at + 2)] & 0x3F)
     if first < 0xF0:
         return code & 0xFFFF, at + 3
-    return ((code << 6) | (text[at + 3] & 0x3F)) & 0x1FFFFF, at + 4
+    return ((code << 6) | (text[np.uint64(at + 3)] & 0x3F)) & 0x1FFFFF, at + 4
 
 
 @helper

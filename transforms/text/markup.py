@@ -71,7 +71,7 @@ def strip_markup(documents: Strings) -> tuple[Strings, dict[int, str]]:
 def _parse(source: bytes) -> tuple[str, str]:
     from selectolax.lexbor import LexborHTMLParser
 
-    if b"</" not in source and b"-->" not in source:
+    if _NEVER_CLOSED.search(source) and b"</" not in source and b"-->" not in source:
         source = _NEVER_CLOSED.sub(b"&lt;", source)
     if _LESS_THAN.search(source):
         closed = set(_CLOSING_TAG.findall(source))

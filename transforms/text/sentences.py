@@ -74,7 +74,8 @@ def to_size(runs: Sentences) -> Sentences:
 
 def _with_room(text: Bytes, documents: int) -> Sentences:
     # Pages that are never written cost no memory.
-    starts, ends = (np.empty(len(text) // 2 + 1, np.int64) for _ in range(2))
+    room = len(text) // 2 + 1
+    starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
     return Sentences(text, starts, ends, np.zeros(documents + 1, np.int64))
 
 

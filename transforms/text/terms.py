@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from transforms.arrays import Bools, Hashes, Ids, Ints, Offsets, largest, span
-from transforms.compiled import kernel
+from transforms.arrays import Bools, Bytes, Hashes, Ids, Ints, Offsets, largest, span
+from transforms.compiled import helper, kernel
 from transforms.text.characters import MARK, UNSPACED, WORD, decode, kind_of, lowercase
 from transforms.text.hashing import (
     EMPTY_HASH,
     add,
     combine,
-    extend,
     next_slot,
     scramble,
     slot_of,
@@ -184,23 +183,17 @@ def _tokenize(
     text, count = sentences.text, np.uint64(0)
     for sentence in range(len(sentences.starts)):
         at, end = sentences.starts[sentence], sentences.ends[sentence]
-        hashed, start, length, unspaced_end = EMPTY_HASH, at, 0, 0
+        hashed, start, length = EMPTY_HASH, at, 0
         while at < end:
             byte, after = text[np.uint64(at)], at + 1
             part = _ASCII[byte]
             if byte > 127:
                 code, after = decode(text, at)
                 kind = kind_of(code)
-                if kind & MARK and unspaced_end == at:
-                    hashes[count - _ONE] = extend(hashes[count - _ONE], code)
-                    unspaced_end = after
-                elif kind & UNSPACED and kind & WORD:
+                if kind & UNSPACED and kind & WORD:
                     hashes[count], starts[count] = hashed, start
-                    count += np.uint64(length > 0)
-                    if letters == WHOLE and unspaced_end == at:
-                        hashes[count - _ONE] = extend(hashes[count - _ONE], code)
-                    hashes[count], starts[count] = scramble(code), at
-                    count, length, unspaced_end = count + _ONE, 0, after
+                    count, length = count + np.uint64(length > 0), 0
+                    after, count = _tokenize_unspaced(text, at, end, letters, hashes, starts, count)
                 elif kind & WORD or (kind & MARK and length):
                     part = scramble(lowercase(code))
             hashes[count], starts[count] = hashed, start
@@ -212,3 +205,25 @@ def _tokenize(
         hashes[count], starts[count] = hashed, start
         count += np.uint64(length > 0)
         offsets[sentence + 1] = count
+
+
+@helper
+def _tokenize_unspaced(
+    text: Bytes, at: int, end: int, letters: int, hashes: Hashes, starts: Ints, count: np.uint64
+) -> tuple[int, np.uint64]:
+    """Take a run of letters that have no spaces. Returns its end and the new count of tokens."""
+    joins = False
+    while at < end:
+        code, after = decode(text, at)
+        kind, part = kind_of(code), scramble(code)
+        if kind & MARK:
+            hashes[count - _ONE] = add(hashes[count - _ONE], part)
+        elif kind & UNSPACED and kind & WORD:
+            if joins:
+                hashes[count - _ONE] = add(hashes[count - _ONE], part)
+            hashes[count], starts[count] = part, at
+            count, joins = count + _ONE, letters == WHOLE
+        else:
+            break
+        at = after
+    return at, count

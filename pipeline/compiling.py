@@ -1,0 +1,51 @@
+"""The first run's compiling: say so, and share it with a second core.
+
+Numba compiles one function at a time, as an article reaches it. While the command compiles the
+steps that clean and split, this module runs as another process and caches those that score.
+"""
+
+import contextlib
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pipeline.job.options import usable_cores
+from pipeline.messages import say
+from transforms.batch import Batch
+from transforms.budget import make_budget
+from transforms.compiled import on_first_compilation
+from transforms.engine import Engine
+from transforms.options import SummaryOptions
+from transforms.text.cleaning import Texts
+from transforms.text.lexicon import ENGLISH
+from transforms.text.sentences import Sentences
+
+
+@contextlib.contextmanager
+def sharing_compilation(methods: Sequence[str]) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+
+        def start() -> None:
+            say("Compiling code that is used for the first time.")
+            if usable_cores() > 1:
+                # If it fails or is late, this process compiles the same code itself.
+                command, quiet = [sys.executable, "-Pm", __name__, *methods], subprocess.DEVNULL
+                with contextlib.suppress(OSError):
+                    other = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+                    stack.callback(stack.enter_context(other).kill)
+
+        with on_first_compilation(start):
+            yield
+
+
+def _compile_later_steps(methods: Sequence[str]) -> None:
+    engine = Engine(SummaryOptions(method=tuple(methods)))
+    word = Texts(np.frombuffer(bytearray(b"\0Word\0\0\0"), np.uint8), np.array([1]), np.array([5]))
+    batch = Batch(Sentences(*word, np.array([0, 1])), word, np.array([ENGLISH]), engine.model)
+    engine.method.judge(batch, make_budget(batch, engine.options), None)
+
+
+if __name__ == "__main__":
+    _compile_later_steps(sys.argv[1:])
