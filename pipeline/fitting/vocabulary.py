@@ -15,7 +15,7 @@ from transforms.text.terms import Terms
 # A term in fewer documents is left out: it says little, and it could identify someone.
 FEWEST_DOCUMENTS = 5
 _MOST_TERMS = 100_000
-_CUE_PENALTY = 7.0
+_CUE_PENALTY = 10.0
 
 
 class Tally:

@@ -16,7 +16,7 @@ from transforms.text.sentences import Sentences
 from transforms.text.terms import Terms
 
 # The list is full when its sound sentences come to this many budgets, and number at least this.
-_BUDGETS, _FEWEST = 2.0, 6
+_BUDGETS, _FEWEST = 3.0, 6
 # One that is over the budget can only be given cut, so it is listed only while openers are few.
 _FEW_OPENERS = 3
 _UNLISTED = 255
