@@ -73,12 +73,20 @@ def strings_of(text: Bytes, starts: Ints, ends: Ints) -> Strings:
 
 def join_spans(text: Bytes, starts: Ints, ends: Ints, tails: Bytes, groups: Offsets) -> Strings:
     """One string for each group of spans, each span followed by its tail."""
-    data = np.empty(np.add.reduce(ends - starts) + 3 * len(ends), np.uint8)
+    data = np.empty(_room_for(starts, ends), np.uint8)
     offsets = np.zeros(len(groups), np.int64)
     _join(text, starts, ends, tails, groups, data, offsets)
     return pa.LargeStringArray.from_buffers(
         len(groups) - 1, pa.py_buffer(offsets), pa.py_buffer(data)
     )
+
+
+@kernel
+def _room_for(starts: Ints, ends: Ints) -> int:
+    room = 0
+    for span in range(len(starts)):
+        room += ends[span] - starts[span] + len(_ELLIPSIS)
+    return room
 
 
 @kernel

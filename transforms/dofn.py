@@ -75,7 +75,7 @@ class SummarizeFn(beam.DoFn):
     ) -> Iterable[Any]:
         # This holds the GIL for every row, so it is no generator, and does as little as it can.
         if isinstance(element, _ARROW):
-            return [self.summarizer.table(element)]
+            return [self.summarize_table(element)]
         result, fields = _copy(element)
         names = tuple(fields)
         if (rows := self.waiting.get(names)) is None:
@@ -89,6 +89,9 @@ class SummarizeFn(beam.DoFn):
         if self.size >= SLICE_BYTES or self.count >= _MOST_ROWS_WAITING:
             return self.finish_bundle()
         return ()
+
+    def summarize_table(self, articles: Any) -> Any:
+        return self.summarizer.table(articles)
 
     def finish_bundle(self) -> Iterator[WindowedValue]:
         groups = self.waiting.values()

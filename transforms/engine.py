@@ -5,6 +5,7 @@ import functools
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -33,8 +34,7 @@ _BYTES_FOR_A_ROW = 64
 np.empty(31 << 20, np.uint8)
 
 
-@dataclasses.dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """What became of one slice of the articles."""
 
     batch: Batch

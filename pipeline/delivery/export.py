@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from pipeline.delivery.difference import Baseline, Difference, comparing, refuse_positional_ids
 from pipeline.delivery.documents import ID_RULES, Documents
-from pipeline.delivery.json_text import bytes_of, concat, values
+from pipeline.delivery.json_text import bytes_of, concat, count_fitting, values
 from pipeline.delivery.options import JSONL, PREVIOUS, ExportOptions
 from pipeline.delivery.snapshots import ShardFile, Snapshot, columns_of
 from pipeline.messages import say
@@ -15,7 +15,7 @@ from pipeline.store import Output, Run
 from pipeline.store.folder import Folder, folder_beside, is_draft
 from pipeline.store.manifest import to_json
 from pipeline.threads import ahead
-from transforms.arrays import Strings, buffers_of
+from transforms.arrays import Strings
 from transforms.errors import GistmillError
 
 FORMAT = 1
@@ -135,9 +135,7 @@ def _files(arrays: Iterable[Strings], limit: int) -> Iterator[bytes]:
     room = limit
     for lines in arrays:
         while len(lines):
-            offsets = buffers_of(lines)[1]
-            fitting = int(offsets.searchsorted(offsets[0] + room, "right")) - 1
-            if taken := max(fitting, 0 if pieces else 1):
+            if taken := max(count_fitting(lines, room), 0 if pieces else 1):
                 pieces.append(bytes_of(lines[:taken]))
                 room, lines = room - len(pieces[-1]), lines[taken:]
             if len(lines):

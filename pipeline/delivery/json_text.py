@@ -33,6 +33,12 @@ def bytes_of(texts: Strings) -> memoryview:
     return data[offsets[0] : offsets[-1]].data
 
 
+def count_fitting(texts: Strings, room: int) -> int:
+    """How many of the texts, from the first, come to no more than `room` bytes."""
+    offsets = buffers_of(texts)[1]
+    return max(0, int(offsets.searchsorted(offsets[0] + room, "right")) - 1)
+
+
 def objects(columns: Mapping[str, pa.Array], rows: int, optional: Collection[str] = ()) -> Strings:
     """A JSON object for each row. The `optional` members are left out where they are null."""
     parts: list[str | Strings] = [pa.repeat(pa.scalar("", pa.large_string()), rows)]

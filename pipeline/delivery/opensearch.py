@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from pipeline.delivery.json_text import bytes_of
+from pipeline.delivery.json_text import bytes_of, count_fitting
 from pipeline.delivery.options import PASSWORD, USERNAME, SyncOptions
-from transforms.arrays import Strings, buffers_of
+from transforms.arrays import Strings
 from transforms.errors import GistmillError, UsageError, import_extra
 
 REQUEST_BYTES, REQUEST_ITEMS = 5_000_000, 5_000
@@ -77,8 +77,7 @@ class Index:
 
     def fitting(self, lines: Strings) -> int:
         """How many of the lines, from the first, go into one request."""
-        offsets = buffers_of(lines[:REQUEST_ITEMS])[1]
-        return max(1, int(offsets.searchsorted(offsets[0] + self.request_bytes, "right")) - 1)
+        return max(1, count_fitting(lines[:REQUEST_ITEMS], self.request_bytes))
 
     def bulk(self, lines: Strings) -> list[Refusal]:
         """Send actions, and again those that the server was too busy for. Gives the ones left."""

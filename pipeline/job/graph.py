@@ -5,7 +5,9 @@ its sample travel in the schema's metadata, because not every runner has tagged 
 """
 
 import contextlib
+import ctypes
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -22,12 +24,15 @@ from pipeline.serializing import from_ipc, to_ipc
 from pipeline.store import Part
 from pipeline.store.folder import Folder
 from pipeline.store.shards import write_shard
-from transforms import Summarize, Summarizer
+from transforms import Summarizer
 from transforms.columns import DETAILS, LANGUAGE, OUTPUT
+from transforms.dofn import SummarizeFn
 from transforms.errors import GistmillError
 
 # Kept columns pass through Summarize under this prefix, so that it takes none for a text or title.
 _KEPT = "_kept:"
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 # By run id, the errors that end a run whose workers are threads of this process. Beam itself
 # reports one only when every other worker has finished, and has no way to stop them.
@@ -48,7 +53,7 @@ def build(
         pipeline
         | "Units" >> beam.Create(tasks)
         | beam.ParDo(ReadArticles(run_id)).with_output_types(pa.Table)
-        | Summarize(Sampling(summarizer)).with_output_types(pa.Table)
+        | "Summarize" >> beam.ParDo(SummarizeAndSample(summarizer)).with_output_types(pa.Table)
         | beam.ParDo(WriteSummaries(folder, run_id))
     )
 
@@ -56,6 +61,12 @@ def build(
 class ReadArticles(beam.DoFn):
     def __init__(self, run_id: str) -> None:
         self.run_id = run_id
+
+    def setup(self) -> None:
+        """Dask has glibc return freed memory at once, and page faults then take half the time."""
+        if "MALLOC_TRIM_THRESHOLD_" in os.environ and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+            libc.mallopt(_M_TRIM_THRESHOLD, 64 << 20)
+            libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
     def process(self, task: tuple[str, Unit]) -> Iterator[pa.Table]:
         key, unit = task
@@ -68,13 +79,10 @@ class ReadArticles(beam.DoFn):
                 yield _for_summarizer(articles, unit.kept).replace_schema_metadata(metadata)
 
 
-class Sampling(Summarizer):
+class SummarizeAndSample(SummarizeFn):
     """Sends a sample for the report along with each table."""
 
-    def __init__(self, summarizer: Summarizer) -> None:
-        self.summarizer = summarizer
-
-    def table(self, articles: pa.Table, watch: None = None) -> pa.Table:  # type: ignore[override]
+    def summarize_table(self, articles: pa.Table) -> pa.Table:
         summarized, sample = summarize_and_sample(self.summarizer, articles)
         metadata = summarized.schema.metadata | {Part.SAMPLE: bytes(to_ipc(sample))}
         return summarized.replace_schema_metadata(metadata)

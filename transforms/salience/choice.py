@@ -36,7 +36,7 @@ class Search(NamedTuple):
 
 def choose(prospects: Prospects, scores: Floats, allowed: Bools, budget: Budget) -> Bools:
     count, chosen = len(prospects.overlaps), np.zeros(len(allowed), np.bool_)
-    ranking, picks, window = np.empty((3, count), np.int64)
+    ranking, picks, window = [np.empty(count, np.int64) for _ in range(3)]
     search = Search(
         ranking, picks, window, np.empty(count), np.empty(count), np.zeros(count, np.bool_)
     )

@@ -36,7 +36,7 @@ class Model:
     # The file that it was read from, by which it is identified and sent to workers.
     data: bytes = dataclasses.field(default=b"", repr=False)
 
-    @property
+    @functools.cached_property
     def lexicon(self) -> Lexicon:
         return load_lexicon(self.abbreviations)
 

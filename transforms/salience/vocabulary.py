@@ -38,7 +38,7 @@ class Vocabulary:
     def rows(self, terms: Terms, languages: Ints) -> Ids:
         """Each term's row in `values`."""
         rows = np.empty(len(terms.hashes), np.uint32)
-        _look_up(terms, _salts().take(languages), self._table, len(self.keys), rows)
+        _look_up(terms, languages, _salts(), self._table, len(self.keys), rows)
         return rows
 
 
@@ -53,9 +53,10 @@ def _salts() -> Hashes:
 
 
 @kernel
-def _look_up(terms: Terms, salts: Hashes, table: Hashes, unknown: int, rows: Ids) -> None:
-    for document in range(len(salts)):
+def _look_up(
+    terms: Terms, languages: Ints, salts: Hashes, table: Hashes, unknown: int, rows: Ids
+) -> None:
+    for document in range(len(languages)):
+        salt = salts[languages[document]]
         for term in span(terms.documents, document):
-            rows[term] = min(
-                np.uint64(find(table, terms.hashes[term] ^ salts[document])), np.uint64(unknown)
-            )
+            rows[term] = min(np.uint64(find(table, terms.hashes[term] ^ salt)), np.uint64(unknown))

@@ -67,9 +67,9 @@ def split(texts: Texts, languages: Ints, lexicon: Lexicon) -> Sentences:
 def to_size(runs: Sentences) -> Sentences:
     """The runs of text, with the overlong ones in pieces and the invisible ones left out."""
     sentences = _with_room(runs.text, len(runs.documents) - 1)
-    _to_size(runs, sentences)
+    count = _to_size(runs, sentences)
     text, starts, ends, documents = sentences
-    return Sentences(text, starts[: documents[-1]].copy(), ends[: documents[-1]].copy(), documents)
+    return Sentences(text, starts[:count].copy(), ends[:count].copy(), documents)
 
 
 def _with_room(text: Bytes, documents: int) -> Sentences:
@@ -114,7 +114,7 @@ def _ends_in_thai(text: Bytes, start: int, last: int, end: int) -> bool:
 
 
 @kernel
-def _to_size(runs: Sentences, sentences: Sentences) -> None:
+def _to_size(runs: Sentences, sentences: Sentences) -> int:
     text, count = runs.text, 0
     for document in range(len(runs.documents) - 1):
         for run in range(runs.documents[document], runs.documents[document + 1]):
@@ -127,6 +127,7 @@ def _to_size(runs: Sentences, sentences: Sentences) -> None:
                     count += 1
                 start = piece_end + (text[piece_end] == SPACE)
         sentences.documents[document + 1] = count
+    return count
 
 
 @helper

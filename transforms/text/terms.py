@@ -95,8 +95,8 @@ def _number_terms(items: Hashes, starts: Ints, sentences: Offsets, documents: Of
     numbers, firsts = np.empty(len(items), np.uint32), np.empty(len(items) + 1, np.uint32)
     hashes, offsets = np.empty(len(items) + 1, np.uint64), np.zeros(len(groups), np.int64)
     slots = np.zeros(slots_for(max(2048, largest(groups))), np.uint32)
-    _number(items, groups, slots, numbers, hashes, firsts, offsets)
-    return Terms(numbers, starts, sentences, hashes[: offsets[-1]], firsts[: offsets[-1]], offsets)
+    count = _number(items, groups, slots, numbers, hashes, firsts, offsets)
+    return Terms(numbers, starts, sentences, hashes[:count], firsts[:count], offsets)
 
 
 @kernel
@@ -108,7 +108,7 @@ def _number(
     hashes: Hashes,
     firsts: Ids,
     offsets: Offsets,
-) -> None:
+) -> int:
     # A slot holds a number plus one. Those of earlier groups count as free, so none is cleared.
     count = 0
     for group in range(len(groups) - 1):
@@ -127,6 +127,7 @@ def _number(
             slots[slot], numbers[item] = found + np.uint64(1), found
             count += int(held <= earlier)
         offsets[group + 1] = count
+    return count
 
 
 @kernel
