@@ -111,13 +111,16 @@ def _select(
         while slots < 2 * size:
             slots *= 2
         seen[:slots] = 0
-        best, fits = -1, True
+        best, fits, sifted = -1, True, False
         while size and room and (fill or best < 0 or fits):
             s, size = pop(scores, heap, size), size - 1
             fits = costs[s, WORDS] <= words and costs[s, CHARS] <= chars
             if (fits or best < 0) and _is_new(text, starts[s], ends[s], seen, slots):
                 taken[s], best, room = True, s if best < 0 else best, room - 1
                 words, chars = words - costs[s, WORDS], chars - costs[s, CHARS]
+            elif not fits and not sifted:  # Little room is left, so few are worth ranking.
+                size, sifted = _keep_fitting(heap, size, costs, words, chars), True
+                heapify(scores, heap, size, False)
         for s in range(first, last):
             picks.sentences[count], picks.ends[count] = s, ends[s]
             count += taken[s]
@@ -148,6 +151,15 @@ def _rank(
         heap[size] = best
         size += 1
     return size
+
+
+@helper
+def _keep_fitting(heap: Ints, size: int, costs: Ints, words: int, chars: int) -> int:
+    kept = 0
+    for sentence in heap[:size]:
+        heap[kept] = sentence
+        kept += (costs[sentence, WORDS] <= words) & (costs[sentence, CHARS] <= chars)
+    return kept
 
 
 @helper

@@ -103,9 +103,12 @@ def _multiply_rows(graph: tuple[Ids, Floats, Ids, Floats], vector: Floats, produ
         sums[terms[entry]] = 0
     for entry in range(len(terms)):
         sums[terms[entry]] += values[entry] * vector[owners[entry]]
+    # A row's total stays in a register, and a new row resets it without a branch to mispredict.
+    total, row = 0.0, np.uint32(0)
     for entry in range(len(terms)):
         others = sums[terms[entry]] - values[entry] * vector[owners[entry]]
-        product[owners[entry]] += values[entry] * others
+        total, row = total * (owners[entry] == row) + values[entry] * others, owners[entry]
+        product[row] = total
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from transforms.arrays import Bytes, Floats, Ints, Offsets
 from transforms.batch import Batch
 from transforms.budget import CHARS, SENTENCES, UNLIMITED, WORDS, Budget, is_over
-from transforms.compiled import helper, kernel
+from transforms.compiled import kernel
 from transforms.heap import heapify, pop
 from transforms.salience.evidence import FRESH, Evidence
 from transforms.salience.flaws import FRAGMENT, LEANS, NOISE, Phrases, flaws_of, phrases
@@ -19,6 +19,9 @@ from transforms.text.terms import Terms
 _BUDGETS, _FEWEST = 3.0, 6
 # One that is over the budget can only be given cut, so it is listed only while openers are few.
 _FEW_OPENERS = 3
+# With more fragments than this for each whole sentence, as in a transcript, they are the style.
+# Only the entire document can show that, since a web page may open with its menu.
+_FRAGMENTS_EACH = 3
 _UNLISTED = 255
 
 
@@ -60,18 +63,21 @@ def _list(
         for s in range(first, last):
             heap[s - first], flaws[s] = s, _UNLISTED
         heapify(ratings, heap, size, budget.keep_first)
-        sound = words = chars = openers = 0
+        sound = words = chars = openers = whole = fragments = 0
         full, shortest, next_shortest = False, UNLIMITED, UNLIMITED
         while size:
             s, size = pop(ratings, heap, size), size - 1
             # A full list still takes the very short, which fill what the others leave of a budget.
-            if (full and costs[s, CHARS] >= next_shortest) or (
-                is_over(budget, s) and openers >= _FEW_OPENERS
-            ):
+            if full and costs[s, CHARS] >= next_shortest:
+                continue
+            if is_over(budget, s) and openers >= _FEW_OPENERS:
+                whole += 1
                 continue
             flaws[s] = flaws_of(
                 sentences, stems, evidence, document, s, lexicon, languages[document], phrases
             )
+            whole += flaws[s] & (NOISE | FRAGMENT) == 0
+            fragments += flaws[s] & (NOISE | FRAGMENT) == FRAGMENT
             if flaws[s] & (NOISE | FRAGMENT) or not evidence.sums[s, FRESH]:
                 continue
             next_shortest = min(next_shortest, max(shortest, costs[s, CHARS]))
@@ -80,22 +86,11 @@ def _list(
             if not is_over(budget, s):
                 sound, words, chars = sound + 1, words + costs[s, WORDS], chars + costs[s, CHARS]
             budgets = max(sound / limits[SENTENCES], words / limits[WORDS], chars / limits[CHARS])
-            full = budgets >= _BUDGETS and sound >= _FEWEST and openers > 0
-        opening = count
+            enough = budgets >= _BUDGETS and sound >= _FEWEST and openers > 0
+            full |= enough and fragments <= _FRAGMENTS_EACH * whole
+        excused = FRAGMENT * (not full and fragments > _FRAGMENTS_EACH * whole)
         for s in range(first, last):
-            listed.sentences[count], flaws[count] = s, flaws[s]
-            count += flaws[s] != _UNLISTED
-        _excuse_fragments(flaws[opening:count])
+            listed.sentences[count], flaw = s, flaws[s]
+            flaws[count] = flaw & ~excused
+            count += flaw != _UNLISTED
         listed.documents[document + 1] = count
-
-
-@helper
-def _excuse_fragments(flaws: Bytes) -> None:
-    """Where most sentences are fragments, as in a transcript or a list, that is the style."""
-    usable = whole = 0
-    for entry in range(len(flaws)):
-        usable += flaws[entry] & NOISE == 0
-        whole += flaws[entry] & (NOISE | FRAGMENT) == 0
-    if 4 * whole < usable:
-        for entry in range(len(flaws)):
-            flaws[entry] &= ~FRAGMENT

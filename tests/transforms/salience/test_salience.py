@@ -99,3 +99,40 @@ def test_flawed_openings_are_judged_the_same_alone_and_in_a_batch():
     texts = ['"' + " ".join(rng.sample(BODY, 4)) for _ in range(100)]
     for options in ({"sentences": 2}, {"chars": 160}):
         assert Summarizer(**options)(texts) == [summarize(text, **options) for text in texts]
+
+
+def ferries(count):
+    return [f"Ferry number {n} crossed the river {n + 1000} times." for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        "Subscribe to our newsletter number {} for council news on the river bridge.",
+        "Council bridge {}",
+        "However, the council voted to close the old river bridge for {} days of repairs.",
+    ],
+)
+def test_flawed_sentences_do_not_crowd_sound_ones_off_the_shortlist(clutter):
+    sound = [f"Quiet rain fell on day {n} of a slow month." for n in range(100, 130)]
+    text = "\n\n".join(["Menu", *map(clutter.format, range(60)), *sound])
+    assert summarize(text, TITLE, chars=100).startswith("Quiet rain")
+
+
+def test_repeats_do_not_crowd_others_off_the_shortlist():
+    assert summarize(" ".join(BODY[:1] * 200 + BODY), TITLE, sentences=4) == " ".join(BODY)
+
+
+@pytest.mark.parametrize(("budget", "count"), [({"sentences": 40}, 40), ({"ratio": 0.6}, 180)])
+def test_the_shortlist_grows_with_the_budget(budget, count):
+    (row,) = Summarizer(**budget, details=True)([" ".join(ferries(300))])
+    assert len(row["sentences"]) == count
+
+
+def test_only_the_shortlist_is_scored_unless_every_score_counts():
+    def scored(**options):
+        sentences = Summarizer(chars=100, **options).explain(" ".join(ferries(300))).sentences
+        return sum(sentence.score > 0 for sentence in sentences)
+
+    assert scored() < 30
+    assert scored(threshold=1) == scored(boost=["ferry"]) == 300
