@@ -17,6 +17,7 @@ from transforms.batch import Batch
 from transforms.budget import make_budget
 from transforms.compiled import on_first_compilation
 from transforms.engine import Engine
+from transforms.methods.registry import METHODS, parse_method
 from transforms.options import SummaryOptions
 from transforms.text.cleaning import Texts
 from transforms.text.lexicon import ENGLISH
@@ -25,19 +26,26 @@ from transforms.text.sentences import Sentences
 
 @contextlib.contextmanager
 def sharing_compilation(methods: Sequence[str]) -> Iterator[None]:
+    ours = list(filter(_is_compiled, methods))
     with contextlib.ExitStack() as stack:
 
         def start() -> None:
             say("Compiling code that is used for the first time.")
-            if usable_cores() > 1:
+            if usable_cores() > 1 and ours:
                 # If it fails or is late, this process compiles the same code itself.
-                command, quiet = [sys.executable, "-Pm", __name__, *methods], subprocess.DEVNULL
+                command, quiet = [sys.executable, "-Pm", __name__, *ours], subprocess.DEVNULL
                 with contextlib.suppress(OSError):
                     other = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
                     stack.callback(stack.enter_context(other).kill)
 
         with on_first_compilation(start):
             yield
+
+
+def _is_compiled(spec: str) -> bool:
+    """A user's scorer must not be called on a made-up text, nor NLTK be loaded for one."""
+    name = spec.partition(":")[0]
+    return name in METHODS and not parse_method(name).holds_gil
 
 
 def _compile_later_steps(methods: Sequence[str]) -> None:

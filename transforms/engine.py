@@ -15,6 +15,7 @@ from transforms.batch import Batch, prepare
 from transforms.budget import Budget, make_budget
 from transforms.digests import code_digest
 from transforms.errors import UsageError
+from transforms.memory import keep_freed_memory
 from transforms.options import SummaryOptions
 from transforms.salience.model import Model, load_model
 from transforms.scoring import method_for
@@ -29,9 +30,7 @@ from transforms.text.punkt import punkt_for
 SLICE_BYTES = 1 << 20
 _BYTES_FOR_A_ROW = 64
 
-# glibc keeps up to twice the largest block that was freed (mallopt(3), M_MMAP_THRESHOLD). Without
-# this it hands each slice's arrays back to the system, and page faults take a tenth of the time.
-np.empty(31 << 20, np.uint8)
+keep_freed_memory()
 
 
 class Outcome(NamedTuple):

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from transforms.arrays import Bools, Floats, owners
+from transforms.arrays import Bools, Floats, group_sums, owners
 from transforms.batch import Batch
 from transforms.boosting import boost_phrases, find_phrases
 from transforms.budget import Budget
@@ -64,15 +64,21 @@ class Boosted(Composite):
     phrases: tuple[str, ...] = carried()
 
     def score(self, batch: Batch) -> Floats:
-        scores = self.parts[0].score(batch)
+        scores = batch.derived(self.parts[0].score)
         lowest, highest = extremes(scores, batch.documents)
         lift = 2 * (highest - lowest.clip(max=0))
-        return scores + np.where(lift > 0, lift, 1) * self._phrases_in(batch)
+        return scores + np.where(lift > 0, lift, 1) * batch.derived(self._phrases_in)
 
     def narrow(self, batch: Batch, scores: Floats, allowed: Bools, budget: Budget) -> Bools:
         listed = self.parts[0].narrow(batch, scores, allowed, budget)
-        # Most methods list every sentence, and then there is no need to search again.
-        return listed if listed is allowed else listed | (allowed & (self._phrases_in(batch) > 0))
+        return listed | (allowed & (batch.derived(self._phrases_in) > 0))
+
+    def judge(self, batch: Batch, budget: Budget, threshold: float | None) -> tuple[Floats, Bools]:
+        """A document with none of the phrases is judged as if there were no boost."""
+        hit = batch.per_sentence(group_sums(batch.derived(self._phrases_in), batch.documents) > 0)
+        scores, allowed = super().judge(batch, budget, threshold)
+        usual_scores, usually_allowed = self.parts[0].judge(batch, budget, threshold)
+        return np.where(hit, scores, usual_scores), np.where(hit, allowed, usually_allowed)
 
     def _phrases_in(self, batch: Batch) -> np.ndarray:
         """How many different phrases each sentence holds."""

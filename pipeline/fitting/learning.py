@@ -49,15 +49,19 @@ def _stem_rows(examples: Examples, options: SummaryOptions) -> Rows:
     prediction = _predict(examples.batch, options)
     return (
         prediction.stem_features(),
-        examples.stem_hits[prediction.best.origins],
-        prediction.best.stems.documents,
+        examples.stem_hits[prediction.wording.origins],
+        prediction.wording.stems.documents,
     )
 
 
 def _pair_rows(examples: Examples, options: SummaryOptions) -> Rows:
     prediction = _predict(examples.batch, options)
-    hits = found_in(prediction.best.pairs, examples.reference_pairs)
-    return prediction.pair_features(prediction.stem_odds()), hits, prediction.best.pairs.documents
+    hits = found_in(prediction.wording.pairs, examples.reference_pairs)
+    return (
+        prediction.pair_features(prediction.stem_odds()),
+        hits,
+        prediction.wording.pairs.documents,
+    )
 
 
 def _predict(batch: Batch, options: SummaryOptions) -> Prediction:

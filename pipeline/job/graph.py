@@ -5,9 +5,7 @@ its sample travel in the schema's metadata, because not every runner has tagged 
 """
 
 import contextlib
-import ctypes
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -31,8 +29,6 @@ from transforms.errors import GistmillError
 
 # Kept columns pass through Summarize under this prefix, so that it takes none for a text or title.
 _KEPT = "_kept:"
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 # By run id, the errors that end a run whose workers are threads of this process. Beam itself
 # reports one only when every other worker has finished, and has no way to stop them.
@@ -61,12 +57,6 @@ def build(
 class ReadArticles(beam.DoFn):
     def __init__(self, run_id: str) -> None:
         self.run_id = run_id
-
-    def setup(self) -> None:
-        """Dask has glibc return freed memory at once, and page faults then take half the time."""
-        if "MALLOC_TRIM_THRESHOLD_" in os.environ and hasattr(libc := ctypes.CDLL(None), "mallopt"):
-            libc.mallopt(_M_TRIM_THRESHOLD, 64 << 20)
-            libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
     def process(self, task: tuple[str, Unit]) -> Iterator[pa.Table]:
         key, unit = task

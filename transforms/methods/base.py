@@ -47,5 +47,5 @@ class Method(Options):
 
     def judge(self, batch: Batch, budget: Budget, threshold: float | None) -> tuple[Floats, Bools]:
         """The scores, and the sentences that selection may take."""
-        scores = self.score(batch).round(DECIMALS)
+        scores = batch.derived(self.score).round(DECIMALS)
         return scores, self.narrow(batch, scores, above_threshold(batch, scores, threshold), budget)

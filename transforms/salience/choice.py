@@ -18,7 +18,7 @@ _TOKENS_ADDED = 6
 # Under a cap on length, a candidate's gain is set against its cost to this power.
 _COST_POWER = 0.85
 # Once this share of a cap on length is used, a sentence is added only if it raises the expected F1.
-_FULL_ENOUGH = 0.7
+_FULL_ENOUGH = 0.85
 # A cut sentence reads worse than a whole one.
 _IF_CUT = 0.95
 
@@ -29,7 +29,7 @@ class Search(NamedTuple):
     ranking: Ints  # the usable entries, from the least promising up
     picks: Ints
     window: Ints
-    bounds: Floats  # [entry] the most that it can still gain
+    bounds: Floats  # [entry] the most that it can still gain; while ranking, its overlap per token
     thrift: Floats  # [entry] what turns its gain into a gain for its cost
     taken: Bools  # [entry]
 
@@ -119,7 +119,7 @@ def _grow(
     prospects: Prospects,
     budget: Budget,
     search: Search,
-    rank: int,
+    usable: int,
     document: int,
     length: float,
     seed: int,
@@ -140,7 +140,7 @@ def _grow(
         overlap, room = _IF_CUT * gain_of(stems, pairs, tokens[seed], tokens[seed] + size), 1
     overlap *= appeal(flaws[seed])
 
-    pick, opener, count, waiting = seed, seed, 0, 0
+    pick, opener, count, waiting, rank = seed, seed, 0, 0, usable
     while pick >= 0:
         picks[count], taken[pick], opener, count = pick, True, min(opener, pick), count + 1
         cost = budget.costs[sentences[pick]]

@@ -102,7 +102,7 @@ def _describe(
 def _add_up(stems: Terms, documents: Offsets, document: int, evidence: Evidence) -> None:
     traits, stem, mean = evidence.traits, stems.documents[document], evidence.means[document]
     for sentence in range(documents[document], documents[document + 1]):
-        # Sums with names of their own stay in registers.
+        # One for each trait before COUNT. With names of their own they stay in registers.
         a = b = c = d = e = f = g = h = i = j = k = m = fresh = introduced = np.float32(0)
         for token in span(stems.sentences, sentence):
             x = traits[stems.tokens[token]]

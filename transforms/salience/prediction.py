@@ -25,12 +25,12 @@ class Prediction:
         self.batch, self.evidence, model = batch, evidence, batch.model
         ratings = predict(model.sentence_network, sentence_features(batch, evidence)).astype(float)
         self.listed = make_shortlist(batch, evidence, ratings, budget)
-        self.best = wording_of(batch, self.listed, ratings)
+        self.wording = wording_of(batch, self.listed, ratings)
 
     def stem_features(self) -> Singles:
         batch = self.batch
-        features = room_for(batch.model.stem_network, len(self.best.origins))
-        describe_stems(self.best, batch.stems, batch.documents, self.evidence, features)
+        features = room_for(batch.model.stem_network, len(self.wording.origins))
+        describe_stems(self.wording, batch.stems, batch.documents, self.evidence, features)
         return features
 
     def stem_odds(self) -> Singles:
@@ -39,8 +39,8 @@ class Prediction:
 
     def pair_features(self, stem_odds: Singles) -> Singles:
         model = self.batch.model
-        features = room_for(model.pair_network, len(self.best.pair_traits))
-        describe_pairs(self.best, self.evidence.traits, stem_odds, features)
+        features = room_for(model.pair_network, len(self.wording.pair_traits))
+        describe_pairs(self.wording, self.evidence.traits, stem_odds, features)
         return features
 
     def pair_odds(self, stem_odds: Singles) -> Singles:

@@ -7,9 +7,9 @@ import numpy as np
 from transforms.arrays import Bytes, Floats, Ints, Offsets
 from transforms.batch import Batch
 from transforms.budget import CHARS, SENTENCES, UNLIMITED, WORDS, Budget, is_over
-from transforms.compiled import kernel
+from transforms.compiled import helper, kernel
 from transforms.heap import heapify, pop
-from transforms.salience.evidence import FRESH, Evidence
+from transforms.salience.evidence import FRESH, KNOWN, Evidence
 from transforms.salience.flaws import FRAGMENT, LEANS, NOISE, Phrases, flaws_of, phrases
 from transforms.text.lexicon import Lexicon
 from transforms.text.sentences import Sentences
@@ -17,10 +17,12 @@ from transforms.text.terms import Terms
 
 # The list is full when its sound sentences come to this many budgets, and number at least this.
 _BUDGETS, _FEWEST = 3.0, 6
+# Ratings say less where the vocabulary knows few of the words, so up to this many more are listed.
+_MORE_IF_UNKNOWN = 6.0
 # One that is over the budget can only be given cut, so it is listed only while openers are few.
 _FEW_OPENERS = 3
 # With more fragments than this for each whole sentence, as in a transcript, they are the style.
-# Only the entire document can show that, since a web page may open with its menu.
+# The list is not full while they lead, since a web page may only open with its menu.
 _FRAGMENTS_EACH = 3
 _UNLISTED = 255
 
@@ -56,41 +58,61 @@ def _list(
     listed: Shortlist,
 ) -> None:
     # Until a document is listed, its part of `listed` serves as its heap and its sentences' flaws.
-    flaws, costs, count = listed.flaws, budget.costs, 0
+    flaws, count = listed.flaws, 0
     for document in range(len(languages)):
-        first, last = sentences.documents[document], sentences.documents[document + 1]
-        heap, size, limits = listed.sentences[first:], last - first, budget.limits[document]
-        for s in range(first, last):
-            heap[s - first], flaws[s] = s, _UNLISTED
-        heapify(ratings, heap, size, budget.keep_first)
-        sound = words = chars = openers = whole = fragments = 0
-        full, shortest, next_shortest = False, UNLIMITED, UNLIMITED
-        while size:
-            s, size = pop(ratings, heap, size), size - 1
-            # A full list still takes the very short, which fill what the others leave of a budget.
-            if full and costs[s, CHARS] >= next_shortest:
-                continue
-            if is_over(budget, s) and openers >= _FEW_OPENERS:
-                whole += 1
-                continue
-            flaws[s] = flaws_of(
-                sentences, stems, evidence, document, s, lexicon, languages[document], phrases
-            )
-            whole += flaws[s] & (NOISE | FRAGMENT) == 0
-            fragments += flaws[s] & (NOISE | FRAGMENT) == FRAGMENT
-            if flaws[s] & (NOISE | FRAGMENT) or not evidence.sums[s, FRESH]:
-                continue
+        words, heap = (lexicon, languages[document], phrases), listed.sentences[count:]
+        excused = _examine(
+            sentences, stems, words, evidence, ratings, budget, document, heap, flaws
+        )
+        for s in range(sentences.documents[document], sentences.documents[document + 1]):
+            listed.sentences[count], found = s, flaws[s]
+            flaws[count] = found & ~excused
+            count += found != _UNLISTED
+        listed.documents[document + 1] = count
+
+
+@helper
+def _examine(
+    sentences: Sentences,
+    stems: Terms,
+    words: tuple[Lexicon, int, Phrases],
+    evidence: Evidence,
+    ratings: Floats,
+    budget: Budget,
+    document: int,
+    heap: Ints,
+    flaws: Bytes,
+) -> int:
+    """Fill each sentence's flaws or _UNLISTED, from the best down. Returns the flaws to excuse."""
+    first, last = sentences.documents[document], sentences.documents[document + 1]
+    for s in range(first, last):
+        heap[s - first], flaws[s] = s, _UNLISTED
+    heapify(ratings, heap, last - first, budget.keep_first)
+    costs, limits = budget.costs, budget.limits[document]
+    wanted = _BUDGETS + _MORE_IF_UNKNOWN * (1 - evidence.means[document, KNOWN])
+    sound = sound_words = sound_chars = openers = excess_fragments = 0
+    full, shortest, next_shortest = False, UNLIMITED, UNLIMITED
+    for size in range(last - first, 0, -1):
+        s = pop(ratings, heap, size)
+        # A full list still takes the very short, which fill what the others leave of a budget.
+        if full and costs[s, CHARS] >= next_shortest:
+            continue
+        over, found = is_over(budget, s), 0
+        if not over or openers < _FEW_OPENERS:
+            flaws[s] = found = flaws_of(sentences, stems, evidence, document, s, *words)
+        if found & NOISE or not evidence.sums[s, FRESH]:  # A repeat shows nothing more.
+            continue
+        excess_fragments += 1 if found & FRAGMENT else -_FRAGMENTS_EACH
+        if found & FRAGMENT:
+            continue
+        openers += found & LEANS == 0
+        if not over:
+            sound, sound_words = sound + 1, sound_words + costs[s, WORDS]
+            sound_chars += costs[s, CHARS]
             next_shortest = min(next_shortest, max(shortest, costs[s, CHARS]))
             shortest = min(shortest, costs[s, CHARS])
-            openers += flaws[s] & LEANS == 0
-            if not is_over(budget, s):
-                sound, words, chars = sound + 1, words + costs[s, WORDS], chars + costs[s, CHARS]
-            budgets = max(sound / limits[SENTENCES], words / limits[WORDS], chars / limits[CHARS])
-            enough = budgets >= _BUDGETS and sound >= _FEWEST and openers > 0
-            full |= enough and fragments <= _FRAGMENTS_EACH * whole
-        excused = FRAGMENT * (not full and fragments > _FRAGMENTS_EACH * whole)
-        for s in range(first, last):
-            listed.sentences[count], flaw = s, flaws[s]
-            flaws[count] = flaw & ~excused
-            count += flaw != _UNLISTED
-        listed.documents[document + 1] = count
+        budgets = max(
+            sound / limits[SENTENCES], sound_words / limits[WORDS], sound_chars / limits[CHARS]
+        )
+        full |= budgets >= wanted and sound >= _FEWEST and openers > 0 and excess_fragments <= 0
+    return FRAGMENT * (not full and excess_fragments > 0)

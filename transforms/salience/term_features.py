@@ -30,21 +30,21 @@ _SQUASHED = (
 
 @kernel
 def describe_stems(
-    best: Wording, whole: Terms, documents: Offsets, evidence: Evidence, f: Singles
+    wording: Wording, whole: Terms, documents: Offsets, evidence: Evidence, f: Singles
 ) -> None:
     """Fill f[feature, stem], which starts at zero. `whole` has the stems of whole `documents`."""
-    stems, origins = best.stems, best.origins
+    stems, origins = wording.stems, wording.origins
     for document in range(len(documents) - 1):
         opening, closing, top = (
-            best.documents[document],
-            best.documents[document + 1],
+            wording.documents[document],
+            wording.documents[document + 1],
             np.float32(-9),
         )
         for entry in range(opening, closing):
-            top = max(top, best.ratings[entry])
+            top = max(top, wording.ratings[entry])
         # Backwards, so that what is overwritten ends as the first sentence's.
         for entry in range(closing - 1, opening - 1, -1):
-            _describe_uses(best, evidence.traits, entry, entry - opening, top, f)
+            _describe_uses(wording, evidence.traits, entry, entry - opening, top, f)
         # The stem itself. One loop to a feature lets the compiler use vectors.
         for index, trait in enumerate(_OF_THE_STEM):
             for stem in span(stems.documents, document):
@@ -65,29 +65,29 @@ def describe_stems(
 
 @helper
 def _describe_uses(
-    best: Wording, traits: Singles, entry: int, place: int, top: np.float32, f: Singles
+    wording: Wording, traits: Singles, entry: int, place: int, top: np.float32, f: Singles
 ) -> None:
     """What one sentence shows of its stems: its rating, their places and their neighbours."""
-    stems, rating, one = best.stems, best.ratings[entry], np.float32(1)
+    stems, rating, one = wording.stems, wording.ratings[entry], np.float32(1)
     nearness = one / (one + top - rating) ** 2
     start, end = stems.sentences[entry], stems.sentences[entry + 1]
     rate_before = weight_before = np.float32(0)
     for token in range(start, end):
         at, after = np.uint64(token), np.uint64(min(token + 1, end - 1))
-        stem, pair = stems.tokens[at], best.pair_traits[best.pairs.tokens[at]]
+        stem, pair = stems.tokens[at], wording.pair_traits[wording.pairs.tokens[at]]
         f[0, stem], f[1, stem] = rating, max(f[1, stem], nearness)
         f[2, stem], f[3, stem] = f[2, stem] + nearness, max(f[3, stem], pair[PAIR_COUNT])
         f[24, stem], f[25, stem] = max(f[24, stem], pair[RATE]), max(f[25, stem], rate_before)
         f[26, stem], f[27, stem] = token - start, squash(end - start, 20)
         f[28, stem], f[29, stem] = squash(place, 2), weight_before
-        f[30, stem], f[31, stem] = traits[best.origins[stems.tokens[after]], WEIGHT], pair[LIFT]
-        rate_before, weight_before = pair[RATE], traits[best.origins[stem], WEIGHT]
+        f[30, stem], f[31, stem] = traits[wording.origins[stems.tokens[after]], WEIGHT], pair[LIFT]
+        rate_before, weight_before = pair[RATE], traits[wording.origins[stem], WEIGHT]
 
 
 @kernel
-def describe_pairs(best: Wording, traits: Singles, stem_odds: Singles, f: Singles) -> None:
+def describe_pairs(wording: Wording, traits: Singles, stem_odds: Singles, f: Singles) -> None:
     """Fill f[feature, pair], given the stems' traits and the logs of their odds."""
-    _, ratings, stems, origins, pairs, pair_traits = best
+    _, ratings, stems, origins, pairs, pair_traits = wording
     pair = np.uint64(0)
     for entry in range(len(ratings)):
         last_token = stems.sentences[entry + 1] - 1

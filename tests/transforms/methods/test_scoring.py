@@ -57,10 +57,10 @@ def test_boost_brings_a_sentence_in_with_every_method(request, articles, method)
     assert summarize(text, method=method, sentences=1, boost="Zeppelin") == aside
 
 
-def test_boost_leaves_other_documents_as_they_were(articles):
-    plain, boosted = (
-        Summarizer(method="textrank", details=True, boost=b) for b in ([], "zeppelin")
-    )
+@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"entities"}))
+def test_boost_leaves_other_documents_as_they_were(articles, method):
+    plain, boosted = (Summarizer(method=method, details=True, boost=b) for b in ([], "zeppelin"))
+    articles = [*articles, " ".join(articles)]
     assert boosted(articles) == plain(articles)
 
 

@@ -134,5 +134,17 @@ def test_only_the_shortlist_is_scored_unless_every_score_counts():
         sentences = Summarizer(chars=100, **options).explain(" ".join(ferries(300))).sentences
         return sum(sentence.score > 0 for sentence in sentences)
 
-    assert scored() < 30
+    assert scored() < 60
     assert scored(threshold=1) == scored(boost=["ferry"]) == 300
+
+
+def test_repeated_page_furniture_does_not_make_fragments_the_style():
+    furniture = ["Harbour ferry timetable and fares", "Reply", "Like", "Report"]
+    text = "\n\n".join(line for sentence in BODY for line in (sentence, *furniture))
+    assert summarize(text, TITLE, chars=1000) == " ".join(BODY)
+
+
+def test_a_repeated_notice_does_not_end_a_transcripts_style():
+    lines = [sentence.lower().rstrip(".") for sentence in BODY]
+    text = "\n\n".join(f"{line}\n\nA machine wrote these words down." for line in lines)
+    assert all(line in summarize(text, TITLE, chars=1000) for line in lines)
