@@ -5,8 +5,10 @@ steps that clean and split, this module runs as another process and caches those
 """
 
 import contextlib
+import os
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -35,8 +37,9 @@ def sharing_compilation(methods: Sequence[str]) -> Iterator[None]:
                 # If it fails or is late, this process compiles the same code itself.
                 command, quiet = [sys.executable, "-Pm", __name__, *ours], subprocess.DEVNULL
                 with contextlib.suppress(OSError):
-                    other = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
-                    stack.callback(stack.enter_context(other).kill)
+                    stack.enter_context(
+                        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
+                    )
 
         with on_first_compilation(start):
             yield
@@ -55,5 +58,12 @@ def _compile_later_steps(methods: Sequence[str]) -> None:
     engine.method.judge(batch, make_budget(batch, engine.options), None)
 
 
+def _end_with_the_command() -> None:
+    """Standard input closes when the command ends, however it ends."""
+    os.read(0, 1)
+    os._exit(0)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_end_with_the_command, daemon=True).start()
     _compile_later_steps(sys.argv[1:])

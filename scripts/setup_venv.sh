@@ -4,6 +4,10 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+if [[ ${PYTHON:-} && -e .venv && $("$PYTHON" -V) != "$(.venv/bin/python -V 2>&1)" ]]; then
+    "$PYTHON" -m venv --clear .venv >&2
+fi
+
 # A virtual environment cannot be moved, so the stamp covers its place too.
 stamps=.venv/.installed-$({ pwd -P; cat pyproject.toml; } | cksum | cut -d' ' -f1)
 missing=
@@ -13,11 +17,14 @@ done
 [[ $missing ]] || exit 0
 
 find_python() {
-    for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11 python}; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            echo "$python"
-            return
-        fi
+    # Beam has no wheels yet for the very newest Python, so that comes last.
+    for limit in 15 99; do
+        for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11 python}; do
+            if "$python" -c "import sys; sys.exit(not (3, 11) <= sys.version_info < (3, $limit))" 2>/dev/null; then
+                echo "$python"
+                return
+            fi
+        done
     done
     echo "Gistmill needs Python 3.11 or newer. Install it, or name it in PYTHON." >&2
     return 1

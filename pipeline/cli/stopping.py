@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from typing import NoReturn
+from typing import Any, NoReturn
 
 GRACE_SECONDS = 4
 
@@ -30,6 +30,13 @@ def stopping_on_signals(status: int) -> Iterator[None]:
             os.write(2, f"Stopped by {name}. Run the same command to continue.\n".encode())
             raise Stopped
 
+    def on_swallowed(swallowed: Any) -> None:
+        """A signal that lands in a finalizer, as is common while compiling, cannot unwind."""
+        if isinstance(swallowed.exc_value, Stopped):
+            exit_now(status)
+        report(swallowed)
+
+    report, sys.unraisablehook = sys.unraisablehook, on_swallowed
     # A shell starts a background job with SIGINT ignored, and means it.
     numbers = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) != signal.SIG_IGN]
     handlers = {number: signal.signal(number, stop) for number in numbers}
@@ -41,6 +48,7 @@ def stopping_on_signals(status: int) -> Iterator[None]:
         exit_now(status)
     finally:
         deadline.cancel()
+        sys.unraisablehook = report
         for number, handler in handlers.items():
             signal.signal(number, handler)
 

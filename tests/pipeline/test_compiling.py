@@ -7,7 +7,7 @@ import pytest
 
 def python(*args, **environment):
     command, environment = [sys.executable, *map(str, args)], os.environ | environment
-    pipes = dict.fromkeys(["stdout", "stderr"], subprocess.PIPE)
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     return subprocess.Popen(command, env=environment, text=True, **pipes)
 
 
@@ -22,10 +22,15 @@ def test_the_second_core_compiles_only_code_that_the_command_uses(article, metho
     python(
         "-m", "pipeline", "summarize", article, "--title=Bridge", "--method", method
     ).communicate()
-    other = python("-m", "pipeline.compiling", method, NUMBA_DEBUG_CACHE="1")
-    log, errors = other.communicate()
-    assert other.returncode == 0, errors
+    with python("-m", "pipeline.compiling", method, NUMBA_DEBUG_CACHE="1") as other:
+        log = other.stdout.read()
+        assert other.wait() == 0, other.stderr.read()
     assert "data loaded" in log and "data saved" not in log
+
+
+def test_the_second_process_ends_with_the_command(tmp_path):
+    python("-m", "pipeline.compiling", "salience", NUMBA_CACHE_DIR=str(tmp_path)).communicate()
+    assert not list(tmp_path.rglob("*choose*"))
 
 
 @pytest.mark.service

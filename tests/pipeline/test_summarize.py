@@ -65,6 +65,10 @@ def test_a_table_is_not_taken_for_one_text(gistmill, corpus):
     assert status == 2 and "gistmill run" in stderr
 
 
-def test_a_model_in_a_bucket_names_its_missing_extra(gistmill, file, monkeypatch):
-    monkeypatch.setitem(sys.modules, "s3fs", None)
-    assert 'pip install ".[s3]"' in gistmill("summarize", file, "--model", "s3://b/m").stderr
+@pytest.mark.parametrize(
+    ("url", "module", "extra"),
+    [("s3://b/m", "s3fs", "s3"), ("http://127.0.0.1:1/m", "aiohttp", "http")],
+)
+def test_a_url_names_its_missing_extra(gistmill, file, monkeypatch, url, module, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert f'pip install ".[{extra}]"' in gistmill("summarize", file, "--model", url).stderr

@@ -16,6 +16,6 @@ def has_nltk_data(resource: str) -> bool:
 def require_nltk_data(user: str, *resources: str) -> None:
     if missing := [resource for resource in resources if not has_nltk_data(resource)]:
         raise GistmillError(
-            f"{user} needs NLTK's data, and {', '.join(missing)} is not installed.\n"
+            f"{user} needs NLTK's data, which lacks {', '.join(missing)} here.\n"
             "Run `gistmill download` once, or set NLTK_DATA to a folder that holds it."
         )

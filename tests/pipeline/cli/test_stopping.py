@@ -45,3 +45,22 @@ def test_a_signal_stops_the_job_with_one_line(
     assert stderr.partition(" records.\n")[2].count("\n") == 1
     assert pq.read_table(out).to_pylist() == before
     assert gistmill(*args).status == 0
+
+
+IN_A_FINALIZER = """if True:
+    import signal
+    from pipeline.cli.stopping import stopping_on_signals
+
+    class Garbage:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    with stopping_on_signals(1):
+        Garbage()
+        print("went on")"""
+
+
+def test_a_signal_that_lands_in_a_finalizer_stops_too(spawn):
+    job = spawn("-c", IN_A_FINALIZER, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    assert job.communicate() == ("", "Stopped by SIGTERM. Run the same command to continue.\n")
+    assert job.returncode == 1

@@ -142,7 +142,6 @@ def test_what_cannot_be_found_is_explained(read, write, tmp_path, name, message)
 @pytest.fixture
 def served(tmp_path):
     """A server that ignores ranges, as many do."""
-    pytest.importorskip("aiohttp")
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
