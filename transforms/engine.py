@@ -53,7 +53,7 @@ class Outcome(NamedTuple):
         return pa.Array.from_buffers(pa.large_string(), len(titles.starts), [present, *buffers])
 
     def languages(self) -> pa.StringArray:
-        return pa.array(LANGUAGES).take(self.batch.languages)
+        return pa.array(LANGUAGES, pa.string()).take(self.batch.languages)
 
     def details(self) -> pa.ListArray:
         """For each document, its chosen sentences' indexes, scores and texts."""
