@@ -4,15 +4,18 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-if [[ ${PYTHON:-} && -e .venv && $("$PYTHON" -V) != "$(.venv/bin/python -V 2>&1)" ]]; then
-    "$PYTHON" -m venv --clear .venv >&2
-fi
+# A .venv serves only while it has the Python that was asked for, if one was.
+is_usable() {
+    [[ -x .venv/bin/python ]] &&
+        [[ -z ${PYTHON:-} || $("$PYTHON" -V 2>&1) == "$(.venv/bin/python -V 2>&1)" ]]
+}
 
 # A virtual environment cannot be moved, so the stamp covers its place too.
 stamps=.venv/.installed-$({ pwd -P; cat pyproject.toml; } | cksum | cut -d' ' -f1)
 missing=
+is_usable || missing=yes
 for extra in base "$@"; do
-    [[ -x .venv/bin/python && -e $stamps/$extra ]] || missing=yes
+    [[ -e $stamps/$extra ]] || missing=yes
 done
 [[ $missing ]] || exit 0
 
@@ -31,7 +34,7 @@ find_python() {
 }
 
 echo "Setting up $PWD/.venv, which takes a minute or two, once." >&2
-if ! .venv/bin/pip --version >/dev/null 2>&1; then
+if ! is_usable || ! .venv/bin/pip --version >/dev/null 2>&1; then
     python=$(find_python)
     "$python" -m venv --clear .venv >&2
 fi
