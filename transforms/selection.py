@@ -42,7 +42,7 @@ class Picks(NamedTuple):
 
 def above_threshold(batch: Batch, scores: Floats, threshold: float | None) -> Bools:
     if threshold is None:
-        return ~np.zeros(len(scores), np.bool_)
+        return np.ones(len(scores), np.bool_)
     means = group_sums(scores, batch.documents) / sizes_of(batch.documents).clip(1)
     return scores > batch.per_sentence(np.round(threshold * means, DECIMALS))
 

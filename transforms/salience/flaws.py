@@ -132,12 +132,10 @@ def _phrase_flaws(text: Bytes, stems: Terms, first: int, last: int, phrases: Phr
     for start in range(first, max(last - 1, first + 1)):
         at = np.uint64(start)
         # Past the start, a phrase has two words or more, and few pairs begin one.
-        if (
-            start > first
-            and find(phrases.table, combine(hashes[tokens[at]], hashes[tokens[at + np.uint64(1)]]))
-            < 0
-        ):
-            continue
+        if start > first:
+            pair = combine(hashes[tokens[at]], hashes[tokens[at + np.uint64(1)]])
+            if find(phrases.table, pair) < 0:
+                continue
         hashed = EMPTY_HASH
         for token in range(at, np.uint64(last)):
             hashed = combine(hashed, hashes[tokens[token]])

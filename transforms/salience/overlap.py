@@ -43,7 +43,7 @@ class Prospects(NamedTuple):
 
 
 def prospects_of(batch: Batch, budget: Budget) -> Prospects:
-    prediction = Prediction(batch, gather(batch), budget)
+    prediction = Prediction(batch, batch.derived(gather), budget)
     listed, stems, pairs = prediction.listed, prediction.wording.stems, prediction.wording.pairs
     stem_odds = prediction.stem_odds()
     prospects = Prospects(

@@ -35,11 +35,8 @@ def describe_stems(
     """Fill f[feature, stem], which starts at zero. `whole` has the stems of whole `documents`."""
     stems, origins = wording.stems, wording.origins
     for document in range(len(documents) - 1):
-        opening, closing, top = (
-            wording.documents[document],
-            wording.documents[document + 1],
-            np.float32(-9),
-        )
+        opening, closing = wording.documents[document], wording.documents[document + 1]
+        top = np.float32(-9)
         for entry in range(opening, closing):
             top = max(top, wording.ratings[entry])
         # Backwards, so that what is overwritten ends as the first sentence's.

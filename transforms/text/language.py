@@ -62,7 +62,7 @@ def language_index(code: str) -> int:
 def find_languages(texts: Texts, lexicon: Lexicon, codes: Strings | None, default: int) -> Ints:
     """Each document's language. `default`, which may be DETECT, serves where `codes` has none."""
     languages = np.empty_like(texts.starts)
-    languages.fill(default)
+    languages.fill(default)  # np.full's overhead shows on a single text
     if codes is not None and codes.null_count < len(codes):
         distinct = codes.fill_null("").dictionary_encode()
         indexes = np.array([language_index(code) for code in distinct.dictionary.to_pylist()])

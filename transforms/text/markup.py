@@ -24,7 +24,7 @@ _ATTRIBUTE = r"""\s[\w:.-]+\s*=\s*["'\w/#]"""
 _FLAGS = r"(?:\s+(?:async|defer|hidden|open|controls|scoped|itemscope|amp))*"
 
 # Evidence that prose cannot give by accident, as it can with `a<b and c>d` or `List<T>`.
-# Each pattern opens with one fixed byte, which makes searching some ten times as fast.
+# Each pattern opens with one fixed byte, which `re` can skip ahead to.
 _TAG = re.compile(
     rf"<(?:/[a-z][\w:-]*\s*>|(?:{_BLOCKS}|br|html|body)\s*/?>|!--|!doctype\s"
     rf"|(?:{_BLOCKS}|{_INLINE}|{_UNSHOWN})\s+(?:[\w:-]+=[^<>]*>|[\w:-]+=[\"']))".encode(),

@@ -64,21 +64,13 @@ def pair_up(terms: Terms, documents: Offsets) -> Terms:
 def excerpt(terms: Terms, sentences: Ints, documents: Offsets) -> tuple[Terms, Ids]:
     """The terms of some sentences, which `documents` groups, and each one's number in `terms`."""
     room, most = len(terms.tokens), len(terms.hashes) + 1
-    tokens, starts, offsets = (
-        np.empty(room, np.uint32),
-        np.empty(room, np.int64),
-        np.zeros(len(sentences) + 1, np.int64),
-    )
-    hashes, firsts, origins = (
-        np.empty(most, np.uint64),
-        np.empty(most, np.uint32),
-        np.empty(most, np.uint32),
-    )
-    part = Terms(tokens, starts, offsets, hashes, firsts, np.zeros(len(documents), np.int64))
+    tokens, starts = np.empty(room, np.uint32), np.empty(room, np.int64)
+    hashes, firsts = np.empty(most, np.uint64), np.empty(most, np.uint32)
+    offsets, groups = np.zeros(len(sentences) + 1, np.int64), np.zeros(len(documents), np.int64)
+    part, origins = Terms(tokens, starts, offsets, hashes, firsts, groups), np.empty_like(firsts)
     size, count = _excerpt(terms, sentences, documents, np.zeros(most, np.uint32), part, origins)
-    return Terms(
-        tokens[:size], starts[:size], offsets, hashes[:count], firsts[:count], part.documents
-    ), origins[:count]
+    part = Terms(tokens[:size], starts[:size], offsets, hashes[:count], firsts[:count], groups)
+    return part, origins[:count]
 
 
 def found_in(terms: Terms, others: Terms) -> Bools:
